@@ -1,0 +1,1 @@
+"""Salt states for cloud machines that converge in one run."""

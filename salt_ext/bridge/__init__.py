@@ -1,0 +1,1 @@
+"""What joins Salt to each provider: profiles, connections and shared arguments."""

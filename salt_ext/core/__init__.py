@@ -1,0 +1,1 @@
+"""Plans, waits, the journal and errors. Nothing here knows a provider."""

@@ -1,0 +1,1 @@
+"""Execution modules: plain data in and out."""

@@ -1,0 +1,1 @@
+"""Clients for one API each. Nothing here knows Salt."""

@@ -1,0 +1,7 @@
+"""A loopback cloud with seeded faults, for the demo, tests and benchmarks."""
+
+from salt_ext.sandbox.cloud import Sandbox
+from salt_ext.sandbox.fast_clock import FastClock
+from salt_ext.sandbox.faults import Faults
+
+__all__ = ["FastClock", "Faults", "Sandbox"]

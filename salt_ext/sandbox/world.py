@@ -1,0 +1,63 @@
+"""What all simulated providers share: time, chance, and the lag of new resources."""
+
+import random
+from pathlib import Path
+
+from salt_ext.core.clock import Clock
+from salt_ext.sandbox.faults import Faults, Hiding
+
+
+class World:
+    def __init__(self, url: str, clock: Clock, folder: Path, faults: Faults) -> None:
+        self.url = url
+        self.clock = clock
+        self.folder = folder
+        """For throwaway files; removed when the sandbox stops."""
+        self.reset(faults)
+
+    def reset(self, faults: Faults) -> None:
+        self.faults = faults
+        self.random = random.Random(faults.seed)
+        self.hidings: list[Hiding] = []
+        self._births: dict[str, float] = {}
+        self._sightings: dict[str, bool] = {}
+
+    def now(self) -> float:
+        return self.clock.time()
+
+    def chance(self, probability: float) -> bool:
+        return probability > 0 and self.random.random() < probability
+
+    def next_call(self) -> None:
+        """Within one call a resource is either there or not."""
+        self._sightings.clear()
+
+    def born(self, kind: str, resource_id: str) -> None:
+        """Start a new resource's lag."""
+        self._births[resource_id] = self.now()
+        self._sightings.pop(resource_id, None)
+        for hiding in self.hidings:
+            if hiding.kind == kind and hiding.resource_id is None:
+                hiding.resource_id = resource_id
+                break
+
+    def visible(self, resource_id: str) -> bool:
+        """Whether the present call knows of the resource."""
+        if resource_id not in self._births:
+            return True
+        if resource_id not in self._sightings:
+            self._sightings[resource_id] = self._look(resource_id)
+        return self._sightings[resource_id]
+
+    def _look(self, resource_id: str) -> bool:
+        age = self.now() - self._births[resource_id]
+        for hiding in self.hidings:
+            if hiding.resource_id != resource_id:
+                continue
+            if hiding.after:
+                hiding.after -= 1
+            elif hiding.fired < hiding.reads or age < hiding.seconds:
+                hiding.fired += 1
+                return False
+        lag = self.faults.lag
+        return age >= 2 * lag or (age >= lag and not self.chance(self.faults.flicker))

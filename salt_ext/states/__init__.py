@@ -1,0 +1,1 @@
+"""State modules: argument checks, then a pure plan."""
