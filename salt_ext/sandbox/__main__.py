@@ -10,6 +10,7 @@ import sys
 import threading
 
 from salt_ext.sandbox import Faults, Sandbox
+from salt_ext.sandbox.faults import MEANINGS
 
 _CHANCES = ("flicker", "throttle", "lost_replies", "dropped")
 
@@ -24,7 +25,7 @@ def _options() -> argparse.Namespace:
             type=type(fault.default),
             default=fault.default,
             metavar="P" if fault.name in _CHANCES else "N" if fault.type is int else "S",
-            help=f"{fault.metadata['help']} (default: %(default)s)",
+            help=f"{MEANINGS[fault.name]} (default: %(default)s)",
         )
     parser.add_argument("--port", type=int, default=0, help="port (default: a free one)")
     parser.add_argument("--log", metavar="FILE", help="write a line per call; - is standard error")

@@ -1,39 +1,37 @@
 """What can go wrong in the sandbox: seeded faults, and scripted ones."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from salt_ext.sandbox.service import Call
 
-
-def _fault(default: float | None, meaning: str) -> dict:
-    return {"default": default, "metadata": {"help": meaning}}
+MEANINGS = {
+    "lag": "seconds that a new resource is invisible, and that each transition takes",
+    "flicker": "chance that a call misses a new resource during a second period of lag",
+    "stale": "seconds during which a read may show a resource as before its last write",
+    "throttle": "chance that a call is refused for its rate",
+    "lost_replies": "chance that a write takes effect and its reply never arrives",
+    "dropped": "chance that a connection is closed before the call takes effect",
+    "page_size": "most items on a page; 0 leaves the provider's limit",
+    "latency": "seconds that each call takes",
+    "seed": "seed of the random faults",
+}
 
 
 @dataclass
 class Faults:
-    """Faults that hit every service. A test may change them between calls."""
+    """Faults that hit every service; see ``MEANINGS``. A test may change them between calls."""
 
-    lag: float = field(
-        **_fault(0.0, "seconds that a new resource is invisible, and that each transition takes")
-    )
-    flicker: float = field(
-        **_fault(0.3, "chance that a call misses a new resource during a second period of lag")
-    )
-    stale: float = field(
-        **_fault(0.0, "seconds during which a read may show a resource as before its last write")
-    )
-    throttle: float = field(**_fault(0.0, "chance that a call is refused for its rate"))
-    lost_replies: float = field(
-        **_fault(0.0, "chance that a write takes effect and its reply never arrives")
-    )
-    dropped: float = field(
-        **_fault(0.0, "chance that a connection is closed before the call takes effect")
-    )
-    page_size: int = field(**_fault(0, "most items on a page; 0 leaves the provider's limit"))
-    latency: float = field(**_fault(0.0, "seconds that each call takes"))
-    seed: int = field(**_fault(0, "seed of the random faults"))
+    lag: float = 0.0
+    flicker: float = 0.3
+    stale: float = 0.0
+    throttle: float = 0.0
+    lost_replies: float = 0.0
+    dropped: float = 0.0
+    page_size: int = 0
+    latency: float = 0.0
+    seed: int = 0
 
 
 @dataclass
