@@ -1,0 +1,98 @@
+"""Argument models, and their errors in plain words."""
+
+import difflib
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from salt_ext.core.errors import InputError
+from salt_ext.core.values import Flag, Name, Seconds
+
+M = TypeVar("M", bound="Model")
+
+_SECRET = re.compile(r"secret|passw|token|user_data|key|credential|contents|profile|metadata")
+
+
+class Model(BaseModel):
+    """Refuses unknown keys. A key whose value is None counts as left out."""
+
+    model_config = ConfigDict(extra="forbid", defer_build=True, hide_input_in_errors=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        if not isinstance(given, Mapping):
+            return given
+        known = cls.model_fields
+        if strangers := [key for key in given if key not in known]:
+            raise ValueError("; ".join(unknown(key, known) for key in strangers))
+        return {key: value for key, value in given.items() if value is not None}
+
+    @classmethod
+    def check(cls: type[M], given: Any, what: str = "arguments") -> M:
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            raise InputError(f"Bad {what}: {explain(error)}.") from None
+
+    def given(self, *fields: str) -> dict[str, Any]:
+        """Those of ``fields`` that have a value."""
+        return {field: value for field in fields if (value := getattr(self, field)) is not None}
+
+    def require(self, purpose: str, *fields: str) -> None:
+        if missing := [field for field in fields if getattr(self, field) is None]:
+            raise InputError(f"To {purpose}, give {' and '.join(f'`{m}`' for m in missing)}.")
+
+    def but(self: M, **values: Any) -> M:
+        return self.model_copy(update=values)
+
+
+class Arguments(Model):
+    """What every state takes."""
+
+    name: Name
+    """The resource's name, or its id."""
+    profile: Any = Field(None, repr=False)
+    """A mapping of connection settings, or the config or pillar key that holds one."""
+    timeout: Seconds | None = None
+    """The longest that any one wait may take, in seconds."""
+    replace: Flag = False
+    """Delete and create again when a field differs that cannot change in place."""
+
+    def connection(self) -> dict[str, Any]:
+        """The arguments that go to every execution function."""
+        return self.given("profile", "timeout")
+
+
+def unknown(key: Any, known: Iterable[str]) -> str:
+    known = sorted(known)
+    text = str(key).strip().lower()
+    near = difflib.get_close_matches(text, known, 1) or [
+        name for name in known if text.startswith(name) or name.startswith(text)
+    ]
+    advice = f"did you mean `{near[0]}`?" if near else f"known: {', '.join(known)}"
+    return f"`{key}` is unknown ({advice})"
+
+
+def explain(error: ValidationError, argument: str | None = None) -> str:
+    problems = []
+    for problem in error.errors(include_url=False):
+        path = [argument, *problem["loc"]] if argument else problem["loc"]
+        # Pydantic names the branches of a union in the path, as in "function-after[...]".
+        place = "".join(
+            f"[{part}]" if isinstance(part, int) else f".{part}"
+            for part in path
+            if isinstance(part, int) or "[" not in part
+        ).lstrip(".")
+        message = problem["msg"].removeprefix("Value error, ")
+        if problem["type"] == "missing":
+            message = "is required"
+        elif problem["type"] != "value_error":
+            message = re.sub(r" or instance of \w+|, unable to .*", "", message)
+            message = message.replace("Input should", "should").replace("dictionary", "mapping")
+            if isinstance(problem["input"], str | int | float) and not _SECRET.search(place):
+                message += f", not {problem['input']!r:.60}"
+        problems.append(f"`{place}`: {message}" if place else message)
+    return "; ".join(dict.fromkeys(problems))

@@ -1,0 +1,86 @@
+"""One read for many states. It only ever serves the answer "nothing to do"."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+from salt_ext.core.resource import Resource
+
+PAGE = 200
+"""The most names in one read: EC2's limit on the values of a filter."""
+_PAGE_AFTER_A_CHANGE = 4
+_LONGEST_NAME = 120
+
+Path = tuple[Any, ...]
+
+
+class Batch:
+    def __init__(self, chunks: Sequence[Mapping[str, Any]]) -> None:
+        self._chunks = chunks
+        self._columns: dict[Path, tuple[list[str], dict[str, int]]] = {}
+        self._found: dict[str, dict[str, list[Resource]]] = {}
+        self._page = PAGE
+
+    def drop(self) -> None:
+        """Forget all. Pages then start small, so a run of changes is not a run of big reads."""
+        self._found.clear()
+        self._page = _PAGE_AFTER_A_CHANGE
+
+    def matches(
+        self,
+        key: str,
+        name: str,
+        chunk: Mapping[str, Any],
+        read: Callable[[list[str]], list[Resource]],
+    ) -> list[Resource]:
+        """What has this name or id. A read also covers the names that will be asked for next."""
+        known = self._found.setdefault(key, {})
+        if name not in known:
+            names = [name, *(other for other in self._next(name, chunk) if other not in known)]
+            page: dict[str, list[Resource]] = {each: [] for each in names}
+            try:
+                for resource in read(names):
+                    for handle in {resource["id"], resource.get("name")} & page.keys():
+                        page[handle].append(resource)
+            except Exception:
+                self.drop()
+                raise
+            known.update(page)
+            self._page = min(self._page * 2, PAGE)
+        return known[name]
+
+    def _next(self, name: str, chunk: Mapping[str, Any]) -> list[str]:
+        """What the following states of the same function have where this one has ``name``."""
+        for path in (path for path, text in _texts(chunk) if text == name):
+            names, positions = self._column(chunk["state"], chunk["fun"], path)
+            if name in positions:
+                return names[positions[name] + 1 : positions[name] + self._page]
+        return []
+
+    def _column(self, state: str, function: str, path: Path) -> tuple[list[str], dict[str, int]]:
+        key = (state, function, *path)
+        if key not in self._columns:
+            texts = (
+                text
+                for chunk in self._chunks
+                if chunk["state"] == state and chunk["fun"] == function and path[0] in chunk
+                for where, text in _texts({path[0]: chunk[path[0]]})
+                if where == path and 0 < len(text) <= _LONGEST_NAME
+            )
+            names = list(dict.fromkeys(texts))
+            self._columns[key] = names, {name: index for index, name in enumerate(names)}
+        return self._columns[key]
+
+
+_NO_REFERENCE = frozenset({"tags", "profile", "description", "require", "require_in", "watch"})
+
+
+def _texts(value: Any, path: Path = ()) -> Iterator[tuple[Path, str]]:
+    if isinstance(value, str):
+        yield path, value.strip()
+    elif isinstance(value, Mapping):
+        for key, item in value.items():
+            if key not in _NO_REFERENCE and not str(key).startswith("__"):
+                yield from _texts(item, (*path, key))
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from _texts(item, path)

@@ -1,0 +1,226 @@
+"""Check, observe, plan, apply, and plan again: the one loop behind every state."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Generic, TypeVar
+
+from salt_ext.core.arguments import Arguments
+from salt_ext.core.errors import CloudError, Exists, InputError, NotFound
+from salt_ext.core.kind import Kind
+from salt_ext.core.look import Look
+from salt_ext.core.plan import SELF, Changes, Plan, Step, action_of, merged, plain
+from salt_ext.core.resource import digest
+from salt_ext.core.run import Run
+from salt_ext.core.wait import NotYet, within
+
+W = TypeVar("W", bound=Arguments)
+
+StateReturn = dict[str, Any]
+Goal = Callable[[Look, W], Plan]
+
+# Salt passes these on to a state in some versions.
+_SALT_OWN = frozenset({"aggregate", "no_log", "sfun"})
+_DONE = {"create": "created", "update": "updated", "replace": "replaced", "delete": "deleted"}
+# An outside edit right after our write looks just like a stale read, so that doubt is kept short.
+_STALE_SHARE_OF_WINDOW = 1 / 3
+
+
+def converge(
+    scope: Mapping[str, Any], kind: Kind[W], goal: Goal[W], name: Any, kwargs: Mapping[str, Any]
+) -> StateReturn:
+    """Run a state. ``scope`` is the state module's ``globals()``; ``goal`` is a method of kind."""
+    given = {
+        key: value
+        for key, value in kwargs.items()
+        if key not in _SALT_OWN and not key.startswith("__")
+    }
+    try:
+        wanted = kind.arguments.check({**given, "name": name})
+        state = _State(Run(scope), kind, goal, wanted)
+    except CloudError as error:
+        return failure(name, error)
+    try:
+        return {"name": name, **state.converge()}
+    except CloudError as error:
+        return failure(name, error, merged(state.changes))
+
+
+def failure(name: Any, error: CloudError, changes: Changes | None = None) -> StateReturn:
+    return {
+        "name": name,
+        "result": False,
+        "changes": changes or {},
+        "comment": str(error),
+        "resource": None,
+        "action": None,
+    }
+
+
+class _State(Generic[W]):
+    def __init__(self, run: Run, kind: Kind[W], goal: Goal[W], wanted: W) -> None:
+        self.run, self.kind, self.goal, self.wanted = run, kind, goal, wanted
+        self.cloud = kind.connect(run.scope, wanted).with_timeout(wanted.timeout)
+        self.journal = self.cloud.journal(kind.module)
+        self.what = f"{kind.noun} {wanted.name}"
+        self.applied: list[Step] = []
+        self.changes: list[Changes] = []
+
+    def converge(self) -> StateReturn:
+        if self.run.may_batch and (plan := self._batched_plan()):
+            return self._report(plan, [])
+        if self.run.test:
+            plan = self._fresh_plan()
+            return self._report(plan, plan.steps)
+        with self.cloud.lock(self.kind.module, self.kind.lock_name(self.wanted), self.what):
+            plan = self._fresh_plan()
+            if not plan.steps:
+                return self._report(plan, [])
+            try:
+                self._apply_afresh(plan)
+                return self._report(self._verify(), self.applied)
+            finally:
+                self.run.history.batch.drop()
+                self._remember(plan)
+
+    def _look(self, batched: bool = False) -> Look:
+        return Look(self.run, self.cloud, self.wanted.connection(), batched)
+
+    def _batched_plan(self) -> Plan | None:
+        try:
+            plan = self.goal(self._look(batched=True), self.wanted)
+        except CloudError:
+            # The fault may be another state's. If it is ours, the fresh read meets it again.
+            return None
+        return None if plan.steps or self._staleness(plan) else plan
+
+    def _fresh_plan(self) -> Plan:
+        plans = [self.goal(self._look(), self.wanted)]
+
+        def probe() -> None:
+            plans.append(self.goal(self._look(), self.wanted))
+            if self._staleness(plans[-1]):
+                raise NotYet("as before the last run's change")
+
+        if seconds := self._staleness(plans[0]):
+            within(seconds, f"{self.what} to show a recent change", probe)
+        return plans[-1]
+
+    def _fingerprint(self) -> str:
+        # Secret fields are left out of a model's repr.
+        return digest(getattr(self.goal, "__name__", ""), repr(self.wanted))
+
+    def _remember(self, plan: Plan) -> None:
+        if functions := [step.function for step in self.applied if step.changes]:
+            before = [digest(plan.resource)] if plan.resource else []
+            marks = {"wanted": [self._fingerprint()], "steps": functions, "before": before}
+            self.journal.remember(self.wanted.name, marks)
+
+    def _staleness(self, plan: Plan) -> float:
+        """For how long to read again, if this plan rests on a view from before our last write."""
+        if not (note := self.journal.recall(self.wanted.name)):
+            return 0.0
+        age, marks = note
+        if self._fingerprint() in marks.get("wanted", ()):
+            stale = any(step.function in marks.get("steps", ()) for step in plan.steps)
+        else:
+            stale = digest(plan.resource) in marks.get("before", ())
+        return max(self.cloud.window * _STALE_SHARE_OF_WINDOW - age, 0.0) if stale else 0.0
+
+    def _apply_afresh(self, plan: Plan) -> None:
+        try:
+            self._apply(plan.steps)
+        except Exists as error:
+            # Somebody else has just made it. Adopt it, as a run a moment later would.
+            failed = plan.steps[len(self.applied)]
+
+            def probe() -> Plan:
+                again = self.goal(self._look(), self.wanted)
+                if any(step.function == failed.function for step in again.steps):
+                    raise NotYet(error)
+                return again
+
+            if not (again := within(min(self.cloud.window, 2), self.what, probe)):
+                raise
+            self._apply(again.steps)
+
+    def _apply(self, steps: list[Step]) -> None:
+        new: Any = None
+        for step in steps:
+            arguments = {**_with_self(plain(step.arguments), new), **self.wanted.connection()}
+            writes = len(self.cloud.writes)
+            try:
+                result = self.run.call(step.function, arguments)
+            except CloudError as error:
+                if error.changes is not None:
+                    self.changes.append(error.changes)
+                elif len(self.cloud.writes) > writes:
+                    self.changes.append(step.changes)
+                raise
+            self.applied.append(step)
+            self.changes.append(step.changes)
+            if step.action == "create":
+                new = [each["id"] for each in result] if isinstance(result, list) else result["id"]
+
+    def _verify(self) -> Plan:
+        """Plan again until the cloud shows all of it. Anything left over is a failure."""
+        left: list[str] = []
+
+        def probe() -> Plan:
+            try:
+                plan = self.goal(self._look(), self.wanted)
+            except (InputError, NotFound) as error:
+                left.append(str(error))
+                raise NotYet(error) from None
+            if not plan.steps:
+                return plan
+            if all(step.action == "tidy" or not step.changes for step in plan.steps):
+                self._apply(plan.steps)
+            left.append(", ".join(merged(step.changes for step in plan.steps)) or "its state")
+            raise NotYet(f"differs in {left[-1]}")
+
+        if plan := within(self.cloud.window, f"{self.what} to show its changes", probe):
+            return plan
+        raise CloudError(
+            f"The changes to {self.what} were accepted, but after {self.cloud.window:g} s it still "
+            f"differs in: {left[-1].rstrip('.')}. Something else may be changing it; if the cloud "
+            "is only slow, raise `consistency_window`."
+        )
+
+    def _report(self, plan: Plan, steps: list[Step]) -> StateReturn:
+        changes, action = merged(step.changes for step in steps), action_of(steps)
+        pending = self.run.test and bool(changes)
+        if action:
+            outcome = f"{'would be' if pending else 'was'} {_DONE[action]}"
+        else:
+            outcome = "is as declared" if plan.resource else "is absent"
+        notes = [*(step.note for step in steps if step.note), *plan.notes]
+        report = {
+            "result": None if pending else True,
+            "changes": changes,
+            "comment": " ".join([f"{self.what[0].upper()}{self.what[1:]} {outcome}.", *notes]),
+            "resource": plain(plan.resource),
+            "action": action,
+            **plain(plan.extra),
+        }
+        if pending:
+            report["planned"] = self._planned(steps)
+        return report
+
+    def _planned(self, steps: list[Step]) -> dict[str, Any]:
+        """What later states of this dry run count as done. They read it from ``__running__``."""
+        look = self._look()
+        return {
+            "made": [[look.key(kind), sketch] for step in steps for kind, sketch in step.makes],
+            "gone": [
+                f"{look.key(step.function.partition('.')[0])} {resource_id}"
+                for step in steps
+                for resource_id in step.removes
+            ],
+        }
+
+
+def _with_self(value: Any, new: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_self(item, new) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_with_self(item, new) for item in value]
+    return new if value == SELF else value

@@ -1,0 +1,63 @@
+"""Failures that a user can act on. Each message names the cause and, where there is one, a fix."""
+
+from typing import Any
+
+
+class CloudError(Exception):
+    """Shown to the user as it is, without a traceback."""
+
+    changes: dict[str, Any] | None = None
+    """What a long step did before it failed, where that differs from its plan."""
+
+
+class InputError(CloudError):
+    """The arguments cannot be honoured. Raised before anything changes."""
+
+
+class NotFound(CloudError):
+    """A name or an id matches nothing."""
+
+
+class Ambiguous(CloudError):
+    """A name matches more than one resource."""
+
+
+class Exists(CloudError):
+    """A create met a resource that somebody else made."""
+
+
+class Blocked(CloudError):
+    """Other resources hold on to the one that should go."""
+
+
+class WaitTimeout(CloudError):
+    """A deadline passed."""
+
+
+class JournalError(CloudError):
+    """Salt's cache directory cannot be used."""
+
+
+class Unreachable(CloudError):
+    """No connection could be made, so the request never left."""
+
+
+class ProviderError(CloudError):
+    """A call failed, in the provider's own words or for want of a reply."""
+
+    def __init__(
+        self,
+        message: str,
+        code: str = "",
+        *,
+        passing: bool = False,
+        uncertain: bool = False,
+        retry_after: float = 0.0,
+    ) -> None:
+        super().__init__(message)
+        self.code = code
+        self.passing = passing or uncertain
+        """The same call may work later."""
+        self.uncertain = uncertain
+        """The call may have taken effect."""
+        self.retry_after = retry_after

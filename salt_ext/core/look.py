@@ -1,0 +1,96 @@
+"""How a state observes: through execution functions, with a dry run's earlier plans as done."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from salt_ext.core.connection import Connection
+from salt_ext.core.finder import not_found
+from salt_ext.core.plan import Ref, is_planned, plain
+from salt_ext.core.resource import Resource, digest, only, satisfies
+from salt_ext.core.run import Run
+
+_NOUNS = {"vpc": "VPC", "iam": "IAM", "nat": "NAT", "dhcp": "DHCP", "ip": "IP"}
+
+
+def noun_of(kind: str) -> str:
+    """``aws_nat_gateway`` is a "NAT gateway"; ``aws_iam_role.list_profiles`` lists a "profile"."""
+    words = kind.rpartition(".")[2].split("_")[1:]
+    noun = " ".join(_NOUNS.get(word, word) for word in words)
+    return noun.removesuffix("s") if "." in kind else noun
+
+
+class Look:
+    """
+    One observation; ask twice and the answer is the same.
+
+    A ``kind`` is an execution module, whose ``list`` takes ``names``, or the full name of another
+    function of that form. ``where`` is applied to what that returns; None there means "any".
+    """
+
+    def __init__(
+        self, run: Run, cloud: Connection, connection: Mapping[str, Any], batched: bool
+    ) -> None:
+        self.run = run
+        self._cloud, self._connection, self._batched = cloud, connection, batched
+        self._answers: dict[tuple[str, str], list[Resource]] = {}
+
+    def call(self, function: str, **arguments: Any) -> Any:
+        return self.run.call(function, {**plain(arguments), **self._connection})
+
+    def key(self, kind: str) -> str:
+        """Tells this kind, in this account and region, from all else in the run."""
+        return digest(self._cloud.place(kind), self._cloud.identity(), kind)
+
+    def is_gone(self, kind: str, resource_id: str) -> bool:
+        """Whether an earlier state of this dry run would have deleted it."""
+        gone = self.run.history.gone
+        return bool(gone) and f"{self.key(kind)} {resource_id}" in gone
+
+    def matches(self, kind: str, name: str, **where: Any) -> list[Resource]:
+        if (kind, name) not in self._answers:
+            key = self.key(kind)
+            found = [*self._read(key, kind, name), *self.run.history.made.get((key, name), ())]
+            self._answers[kind, name] = [r for r in found if not self.is_gone(kind, r["id"])]
+        where = {field: value for field, value in where.items() if value is not None}
+        return [each for each in self._answers[kind, name] if satisfies(each, where)]
+
+    def select(self, kind: str, **selector: Any) -> list[Resource]:
+        """What ``list`` gives for a selector other than a name. Never batched."""
+        if any(is_planned(value) for value in selector.values()):
+            return []
+        found = self.call(_lister(kind), **selector)
+        return [each for each in found if not self.is_gone(kind, each["id"])]
+
+    def find(self, kind: str, name: str, **where: Any) -> Resource | None:
+        return only(self.matches(kind, name, **where), noun_of(kind), name)
+
+    def ref(self, kind: str, name: str, **where: Any) -> Ref:
+        if isinstance(name, Ref):
+            return name
+        if found := self.find(kind, name, **where):
+            return Ref.to(found, name)
+        raise not_found(noun_of(kind), name, plain(where, labels=True))
+
+    def maybe(self, kind: str, name: str | None, **where: Any) -> Ref | None:
+        """A reference that may have been left out."""
+        return None if name is None else self.ref(kind, name, **where)
+
+    def refs(self, kind: str, names: Iterable[str] | None, **where: Any) -> list[Ref] | None:
+        if names is None:
+            return None
+        return list(dict.fromkeys(self.ref(kind, name, **where) for name in names))
+
+    def _read(self, key: str, kind: str, name: str) -> list[Resource]:
+        def read(names: list[str]) -> list[Resource]:
+            found: list[Resource] = self.call(_lister(kind), names=names)
+            return found
+
+        if is_planned(name):
+            return []
+        if self._batched:
+            return self.run.history.batch.matches(key, str(name), self.run.chunk, read)
+        return read([str(name)])
+
+
+def _lister(kind: str) -> str:
+    return kind if "." in kind else f"{kind}.list"

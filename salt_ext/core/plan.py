@@ -1,0 +1,128 @@
+"""A plan is data: the steps that a real run applies are the ones that a dry run shows."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from salt_ext.core.resource import Resource, digest
+
+Changes = dict[str, dict[str, Any]]
+
+HIDDEN = "(hidden)"
+SELF = "<the new resource>"
+"""Stands in a step's arguments for the id, or the list of ids, that the plan's create returns."""
+
+_PLANNED = "planned:"
+
+
+def planned_id(*identity: Any) -> str:
+    """The id of a resource that only a dry run has made."""
+    return _PLANNED + digest(*identity)
+
+
+def is_planned(resource_id: Any) -> bool:
+    return isinstance(resource_id, str) and resource_id.startswith(_PLANNED)
+
+
+class Ref(str):
+    """A resolved reference. It is the id, and is shown as the user wrote it."""
+
+    label: str
+    resource: Resource
+
+    @classmethod
+    def to(cls, resource: Resource, label: str) -> "Ref":
+        ref = cls(resource["id"])
+        ref.label, ref.resource = label, resource
+        return ref
+
+
+def target_of(reference: str) -> Resource:
+    """The resource behind a reference that has been resolved."""
+    assert isinstance(reference, Ref)
+    return reference.resource
+
+
+def plain(value: Any, *, labels: bool = False) -> Any:
+    """Only what msgpack carries; references become ids or, with ``labels``, names."""
+    if isinstance(value, Ref):
+        return value.label if labels else str(value)
+    if isinstance(value, BaseModel):
+        value = {key: item for key, item in value if item is not None}
+    if isinstance(value, Mapping):
+        return {key: plain(item, labels=labels) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item, labels=labels) for item in value]
+    return value
+
+
+def change(name: str, old: Any, new: Any) -> Changes:
+    return {name: {"old": plain(old, labels=True), "new": plain(new, labels=True)}}
+
+
+def additions(values: Mapping[str, Any], hide: Iterable[str] = ()) -> Changes:
+    shown = {**values, **{name: HIDDEN for name in hide if name in values}}
+    return {name: {"old": None, "new": plain(value, labels=True)} for name, value in shown.items()}
+
+
+def differences(wanted: Any, found: Resource, *fields: str) -> Changes:
+    """Each of ``fields`` that is managed and differs. ``vpc`` is compared with ``vpc_id``."""
+    changes: Changes = {}
+    for name in fields:
+        new, old = getattr(wanted, name), found[name if name in found else f"{name}_id"]
+        if new is not None and new != old:
+            changes |= change(name, old, new)
+    return changes
+
+
+@dataclass(frozen=True)
+class Step:
+    function: str
+    """An execution function. The connection's arguments are added when it is called."""
+    arguments: dict[str, Any] = field(repr=False)
+    changes: Changes = field(default_factory=dict)
+    """Empty for a step that only waits. Never holds a secret, or an id that is not yet known."""
+    action: Literal["create", "update", "delete", "tidy"] = "update"
+    """What it does to the state's own resource. ``tidy`` removes a twin of it."""
+    makes: Sequence[tuple[str, Resource]] = ()
+    """Kind and sketch of what it makes, for later states of a dry run."""
+    removes: Sequence[str] = ()
+    note: str = ""
+
+
+@dataclass
+class Plan:
+    steps: list[Step]
+    resource: Resource | None
+    extra: dict[str, Any] = field(default_factory=dict)
+    """More keys for the state's return."""
+    notes: list[str] = field(default_factory=list)
+
+
+def merged(parts: Iterable[Changes]) -> Changes:
+    """Changes in sequence, as one. Lists and mappings of the parts of a field add up."""
+    total: Changes = {}
+    for name, part in (item for changes in parts for item in changes.items()):
+        if name not in total:
+            total[name] = dict(part)
+            continue
+        old, new = total[name]["old"], total[name]["new"]
+        total[name] = {"old": _joined(old, part["old"], old), "new": _joined(new, part["new"])}
+    return {name: part for name, part in total.items() if part["old"] != part["new"]}
+
+
+def _joined(first: Any, second: Any, *otherwise: Any) -> Any:
+    if isinstance(first, list) and isinstance(second, list):
+        return first + [item for item in second if item not in first]
+    if isinstance(first, dict) and isinstance(second, dict):
+        return {**first, **second}
+    return otherwise[0] if otherwise else second
+
+
+def action_of(steps: Iterable[Step]) -> str | None:
+    actions = {step.action for step in steps if step.changes}
+    if {"create", "delete"} <= actions:
+        return "replace"
+    return next((a for a in ("create", "delete") if a in actions), "update" if actions else None)

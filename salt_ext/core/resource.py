@@ -1,0 +1,60 @@
+"""Resources as plain data, and what it means for one to match a selector."""
+
+import hashlib
+import json
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+from salt_ext.core.errors import Ambiguous
+
+Resource = dict[str, Any]
+"""Has ``id`` and ``name`` (None if nameless), and ``token`` if a create of ours made it."""
+
+Where = Mapping[str, Any]
+"""Field to a value, or to a list of which one must match. ``tags`` maps keys to values or None."""
+
+
+def label(resource: Resource) -> str:
+    name, resource_id = resource.get("name"), resource["id"]
+    return f"{name} ({resource_id})" if name and name != resource_id else str(resource_id)
+
+
+def is_named(resource: Resource, names: Collection[str]) -> bool:
+    return resource["id"] in names or resource.get("name") in names
+
+
+def satisfies(resource: Resource, where: Where) -> bool:
+    for field, wanted in where.items():
+        found = resource.get(field)
+        if field == "tags":
+            tags = found or {}
+            if any(key not in tags or tag not in (None, tags[key]) for key, tag in wanted.items()):
+                return False
+        elif not any(value in as_list(wanted) for value in as_list(found)):
+            return False
+    return True
+
+
+def as_list(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple | set | frozenset) else [value]
+
+
+def only(matches: Sequence[Resource], noun: str, name: str) -> Resource | None:
+    """The one match, if any. A twin that the journal knows to be the spare one does not count."""
+    matches = [match for match in matches if not match.get("spare")] or matches
+    if len(matches) > 1:
+        raise ambiguous(matches, noun, name)
+    return matches[0] if matches else None
+
+
+def ambiguous(matches: Sequence[Resource], noun: str, name: str) -> Ambiguous:
+    ids = ", ".join(sorted(match["id"] for match in matches))
+    return Ambiguous(
+        f"More than one {noun} is named {name!r}: {ids}. "
+        "Use an id, say where it is, or rename or remove the others."
+    )
+
+
+def digest(*parts: Any) -> str:
+    text = json.dumps(parts, sort_keys=True, default=str)
+    return hashlib.sha256(text.encode()).hexdigest()[:24]

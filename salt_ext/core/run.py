@@ -1,0 +1,110 @@
+"""What one state knows of the run that it is part of."""
+
+import itertools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+from salt_ext.core.batch import Batch
+from salt_ext.core.errors import CloudError
+from salt_ext.core.resource import Resource
+
+Chunk = Mapping[str, Any]
+
+
+class Local(dict[Any, Any]):
+    """A store in ``__context__``. Salt may pickle or copy that; this then comes out empty."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return (Local, ())
+
+    @classmethod
+    def of(cls, context: Any) -> "Local":
+        if "salt_ext" not in context:
+            context["salt_ext"] = cls()
+        local: Local = context["salt_ext"]
+        return local
+
+
+def _unwrapped(frozen: Any) -> Any:
+    """Salt's read-only views copy on access, and are made anew for every state."""
+    inner = getattr(frozen, "_ImmutableDict__obj", None)
+    return getattr(frozen, "_ImmutableList__obj", frozen) if inner is None else inner
+
+
+class History:
+    """What earlier states of a run have done or, in a dry run, would have done."""
+
+    def __init__(self, chunks: Sequence[Chunk]) -> None:
+        self.chunks = chunks
+        self.batch = Batch(chunks)
+        self.made: dict[tuple[str, str], list[Resource]] = {}
+        """By the key of a place and kind, and by name."""
+        self.gone: set[str] = set()
+        self.busy = False
+        """The last state changed something, so the next one probably will."""
+        self.concurrent = False
+        self.count = 0
+
+    def follow(self, results: Mapping[str, Any], test: bool) -> None:
+        fresh = len(results) - self.count
+        if fresh <= 0:
+            return
+        self.count, self.busy = len(results), False
+        newest_first = reversed(results if isinstance(results, dict) else list(results))
+        for tag in reversed(list(itertools.islice(newest_first, fresh))):
+            result = results[tag]
+            if not isinstance(result, Mapping):
+                continue
+            if test:
+                self._pretend(result.get("planned") or {})
+            elif result.get("result") is None:
+                # A parallel state, which may change anything at any time from now on.
+                self.concurrent = True
+            elif result.get("changes") or result["result"] is False:
+                self.busy = True
+                self.batch.drop()
+
+    def _pretend(self, planned: Mapping[str, Any]) -> None:
+        self.gone.update(planned.get("gone", ()))
+        for key, resource in planned.get("made", ()):
+            self.gone.discard(f"{key} {resource['id']}")
+            self.made.setdefault((key, resource["name"]), []).append(dict(resource))
+
+
+class Run:
+    """Built from a state module's ``globals()``, where Salt puts all that it tells a state."""
+
+    def __init__(self, scope: Mapping[str, Any]) -> None:
+        self.scope = scope
+        self.test = bool(scope["__opts__"].get("test"))
+        self.chunk: Chunk = _unwrapped(scope.get("__low__") or {})
+        chunks = _unwrapped(scope.get("__lowstate__") or ())
+        results = _unwrapped(scope.get("__running__") or {})
+        local = Local.of(scope["__context__"])
+        history = local.get("history")
+        if not chunks or not history or history.chunks is not chunks or history.count > len(results):
+            history = local["history"] = History(chunks)
+        self.history: History = history
+        # A prereq asks what a state would do in the middle of a real run.
+        history.follow(results, self.test and not self.chunk.get("__prereq__"))
+
+    @property
+    def may_batch(self) -> bool:
+        history, chunk = self.history, self.chunk
+        alone = chunk.get("retry") or chunk.get("parallel") or chunk.get("__prereq__")
+        return bool(chunk) and not (alone or history.busy or history.concurrent)
+
+    def call(self, function: str, arguments: Mapping[str, Any]) -> Any:
+        salt_function: Callable[..., Any] = self.scope["__salt__"][function]
+        try:
+            return salt_function(**arguments)
+        except Exception as error:
+            # Execution functions raise Salt's errors, with ours as the cause.
+            if isinstance(error.__cause__, CloudError):
+                raise error.__cause__ from None
+            raise
+
+    def siblings(self) -> Iterator[Chunk]:
+        """The run's states of this same function, this one included."""
+        mine = (self.chunk.get("state"), self.chunk.get("fun"))
+        return (each for each in self.history.chunks if (each["state"], each["fun"]) == mine)
