@@ -11,9 +11,14 @@ from pathlib import Path
 from typing import Any
 
 from salt_ext.core.clock import Clock
+from salt_ext.sandbox.aws import Aws
+from salt_ext.sandbox.aws.client import TruthClients
+from salt_ext.sandbox.aws.wire import REGION
+from salt_ext.sandbox.clc import Clc
 from salt_ext.sandbox.faults import Faults, Hiding, Script
 from salt_ext.sandbox.server import Server
 from salt_ext.sandbox.service import Call, Reply, Request, Service
+from salt_ext.sandbox.tpu import Tpu
 from salt_ext.sandbox.world import World
 
 log = logging.getLogger(__name__)
@@ -36,7 +41,12 @@ class Sandbox:
         self._server = Server(port, self._answer)
         self.url = self._server.url
         self.world = World(self.url, clock, Path(self._folder.name), faults or Faults())
-        self._services: list[Service] = []
+        self.clc = Clc(self.world)
+        self.tpu = Tpu(self.world)
+        self._aws = Aws(self.world)
+        self._services: list[Service] = [self.clc, self.tpu, self._aws]
+        self._clients = TruthClients(self.url)
+        self.image = self._aws.image
         self._forget()
 
     def __enter__(self) -> "Sandbox":
@@ -73,6 +83,10 @@ class Sandbox:
     def env(self) -> dict[str, str]:
         """Variables that point every client at the sandbox, with fake credentials."""
         return {key: value for each in self._services for key, value in each.env().items()}
+
+    def aws(self, service: str, region: str = REGION, access_key: str | None = None) -> Any:
+        """A botocore client whose calls meet no fault and no lag, and are not logged."""
+        return self._clients.get(service, region, access_key)
 
     def true_ids(self, kind: str, name: str | None = None) -> list[str]:
         """The live resources of a kind, whatever a client can see of them."""

@@ -1,0 +1,128 @@
+"""AWS's wire formats: who asks for what, and replies in each service's protocol."""
+
+import json
+import re
+import uuid
+from dataclasses import dataclass
+from typing import Any
+from xml.sax.saxutils import escape
+
+from moto.core import cbor
+from moto.core.parse import PROTOCOL_PARSERS
+from moto.core.request import Request as MotoRequest
+from moto.core.request import determine_request_protocol
+from moto.core.routing import get_service_router
+from moto.core.serialize import get_serializer_class
+from moto.core.utils import get_service_model
+
+from salt_ext.sandbox.service import Call, Reply, Request
+
+Json = dict[str, Any]
+
+ACCOUNT = "123456789012"
+REGION = "us-east-1"
+TRUTH_HEADER = "x-sandbox-truth"
+
+_SCOPE = re.compile(r"Credential=([^/]+)/\d+/([^/]+)/([^/]+)/")
+_SIGNING_NAMES = {"monitoring": "cloudwatch", "elasticloadbalancing": "elbv2"}
+_READS = ("Describe", "Get", "List", "AssumeRole", "Simulate")
+
+
+class AwsError(Exception):
+    def __init__(self, code: str, message: str, status: int = 400) -> None:
+        super().__init__(f"{code}: {message}")
+        self.code, self.message, self.status = code, message, status
+
+
+@dataclass
+class AwsCall(Call):
+    access_key: str = ""
+    region: str = REGION
+    protocol: str = "query"
+    http: Any = None
+    """The request as moto wants it."""
+    problem: AwsError | None = None
+    """Why the request could not be read."""
+
+    def __repr__(self) -> str:
+        return f"<{self.service} {self.name} {self.params} {self.fault or self.status}>"
+
+
+def identify(request: Request) -> AwsCall | None:
+    scope = _SCOPE.search(request.headers.get("authorization", ""))
+    if not scope:
+        return None
+    access_key, region, service = scope.groups()
+    service = _SIGNING_NAMES.get(service, service)
+    if service == "elbv2" and b"Version=2012-06-01" in request.body:
+        service = "elb"
+    call = AwsCall(service, "Unknown", False, request, access_key=access_key, region=region)
+    url = f"http://sandbox{request.path}?{request.query}"
+    call.http = http = MotoRequest.from_primitives(
+        request.method, url, request.headers, request.body
+    )
+    try:
+        model = get_service_model(service)
+        call.protocol = determine_request_protocol(model, http)
+        operation, path_parts = get_service_router(service).match(http)
+    except Exception:
+        call.problem = AwsError("InvalidAction", "The action is not valid for this web service.")
+        return call
+    call.name = str(operation.name)
+    call.write = not call.name.startswith(_READS)
+    parts: Any = {
+        "method": http.method,
+        "values": http.values,
+        "headers": http.headers,
+        "body": request.body,
+        "url_path": http.path,
+        "url_params": path_parts,
+    }
+    try:
+        call.params = PROTOCOL_PARSERS[call.protocol](operation).parse(parts)
+    except Exception as error:
+        call.problem = AwsError("InvalidParameterValue", f"The request is malformed: {error}")
+    return call
+
+
+def reply(call: AwsCall, result: Json) -> Reply:
+    operation = get_service_model(call.service).operation_model(call.name)
+    sent = get_serializer_class(call.service, call.protocol)(operation).serialize(result)
+    body: Any = sent["body"]
+    headers = {name: str(value) for name, value in sent["headers"].items()}
+    return Reply(sent["status_code"], body.encode() if isinstance(body, str) else body, headers)
+
+
+def error(call: AwsCall, status: int, code: str, message: str) -> Reply:
+    request_id = str(uuid.uuid4())
+    headers = {"x-amzn-RequestId": request_id}
+    fields = f"<Code>{escape(code)}</Code><Message>{escape(message)}</Message>"
+    side = "Sender" if status < 500 else "Receiver"
+    if call.protocol == "ec2":
+        headers["Content-Type"] = "text/xml"
+        body = (
+            f"<Response><Errors><Error>{fields}</Error></Errors>"
+            f"<RequestID>{request_id}</RequestID></Response>"
+        ).encode()
+    elif call.protocol in ("query", "rest-xml"):
+        headers["Content-Type"] = "text/xml"
+        body = (
+            f"<ErrorResponse><Error><Type>{side}</Type>{fields}</Error>"
+            f"<RequestId>{request_id}</RequestId></ErrorResponse>"
+        ).encode()
+    elif "cbor" in call.protocol:
+        headers |= {"Content-Type": "application/cbor", "smithy-protocol": "rpc-v2-cbor"}
+        body = cbor.dumps({"__type": code, "message": message})
+    else:
+        headers["Content-Type"] = "application/x-amz-json-1.1"
+        body = json.dumps({"__type": code, "message": message}).encode()
+    if call.service == "cloudwatch":
+        headers["x-amzn-query-error"] = f"{code};{side}"
+    return Reply(status, body, headers)
+
+
+def throttled(call: AwsCall) -> Reply:
+    if call.service == "ec2":
+        return error(call, 503, "RequestLimitExceeded", "Request limit exceeded.")
+    code = "ThrottlingException" if call.service == "ssm" else "Throttling"
+    return error(call, 400, code, "Rate exceeded")
