@@ -1,0 +1,217 @@
+"""One AWS account in one region. Every call goes through here, and so through one retry policy."""
+
+import functools
+import logging
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from salt_ext.core.connection import Connection
+from salt_ext.core.errors import CloudError, InputError, ProviderError, Unreachable
+from salt_ext.core.resource import digest
+from salt_ext.core.wait import NotYet
+from salt_ext.providers.aws.failures import NO_REGION, is_not_found, translate
+from salt_ext.providers.aws.profile import AwsProfile
+from salt_ext.providers.aws.session import Session
+
+log = logging.getLogger(__name__)
+
+Reply = dict[str, Any]
+
+_LAG_TIMEOUT = 300.0
+_SILENT_TRIES = 7
+_READS = ("Describe", "Get", "List", "AssumeRole")
+_PAGE_TOKENS = {"NextToken": "NextToken", "NextMarker": "Marker", "Marker": "Marker"}
+
+
+@dataclass
+class _Known:
+    """What the copies of an account have learnt between them."""
+
+    account: str | None = None
+    reached: set[str] = field(default_factory=set)
+    dead: dict[str, CloudError] = field(default_factory=dict)
+
+
+class Account(Connection):
+    def __init__(self, profile: AwsProfile, cache: Path) -> None:
+        super().__init__(profile, cache)
+        self._session = Session(profile, self._assume_role)
+        self._known = _Known()
+        self._identity = digest(profile.access_key, profile.aws_profile, profile.role_arn)
+
+    @property
+    def ec2(self) -> "Api":
+        return Api(self, "ec2")
+
+    @property
+    def iam(self) -> "Api":
+        return Api(self, "iam")
+
+    def api(self, service: str) -> "Api":
+        """Any service, by botocore's name for it."""
+        return Api(self, service)
+
+    @property
+    def region(self) -> str:
+        if not self._session.region:
+            raise InputError(NO_REGION)
+        return self._session.region
+
+    @property
+    def partition(self) -> str:
+        return str(self._session.client("iam").meta.partition)
+
+    def place(self, kind: str) -> tuple[str, ...]:
+        everywhere = kind.startswith(("aws_iam", "aws_dns"))
+        return ("aws", self._session.endpoint, "" if everywhere else self.region)
+
+    def identity(self) -> str:
+        return self._identity
+
+    def account(self) -> str:
+        if self._known.account is None:
+            try:
+                self._known.account = str(self.api("sts").get_caller_identity()["Account"])
+            except (ProviderError, Unreachable, KeyError) as error:
+                if isinstance(error, ProviderError) and error.passing:
+                    raise
+                # An EC2-compatible cloud may have no STS. Any real fault shows in the next call.
+                self._known.account = digest(self._session.access_key(), self._identity)
+        return self._known.account
+
+    def call(
+        self,
+        service: str,
+        operation: str,
+        *,
+        sending: Callable[[], None] | None = None,
+        done: Collection[str] = (),
+        lagging: Callable[[ProviderError], object] | None = None,
+        **params: Any,
+    ) -> Reply:
+        """
+        Make one call. Parameters that are None are left out.
+
+        ``sending`` marks a call that must not be sent again once it may have worked, and runs
+        before each try. An error code in ``done`` gives an empty reply. NotFound is waited out for
+        an id that was just seen, and any error for as long as ``lagging`` says so.
+        """
+        client = self._session.client(service)
+        params = {key: value for key, value in params.items() if value is not None}
+
+        def probe() -> Reply:
+            try:
+                return self._retried(client, service, operation, params, sending)
+            except ProviderError as error:
+                if error.code in done:
+                    return {}
+                if self._is_lag(error, params) or (lagging and lagging(error)):
+                    raise NotYet(error) from None
+                raise
+
+        return self.wait(f"AWS to accept {_action(client, operation)}", probe, _LAG_TIMEOUT)
+
+    def _is_lag(self, error: ProviderError, params: Reply) -> bool:
+        if not is_not_found(error):
+            return False
+        texts = set(_texts(params))
+        words = {word.strip("'\"[],.") for word in str(error).split()}
+        return any(self.doubt(text) for text in (texts & words or texts))
+
+    def _retried(
+        self,
+        client: Any,
+        service: str,
+        operation: str,
+        params: Reply,
+        sending: Callable[[], None] | None = None,
+    ) -> Reply:
+        known, endpoint = self._known, client.meta.endpoint_url
+        if endpoint in known.dead:
+            raise known.dead[endpoint]
+        silences = 0
+
+        def send() -> Reply:
+            nonlocal silences
+            if sending:
+                sending()
+            try:
+                return self._send(client, service, operation, params)
+            except ProviderError as error:
+                # What has never answered is more likely the wrong address than a bad moment.
+                silences += _SILENT_TRIES if error.code == "Timeout" else 1
+                if endpoint not in known.reached and not sending and silences >= _SILENT_TRIES:
+                    known.dead[endpoint] = CloudError(str(error))
+                    raise known.dead[endpoint] from None
+                raise
+
+        try:
+            return self.retry.run(send, repeatable=not sending, reached=endpoint in known.reached)
+        except Unreachable as error:
+            if endpoint not in known.reached:
+                known.dead[endpoint] = error
+            raise
+
+    def _send(self, client: Any, service: str, operation: str, params: Reply) -> Reply:
+        action, endpoint = _action(client, operation), client.meta.endpoint_url
+        log.debug("Calling %s:%s", service, action)
+        worked = False
+        try:
+            reply: Reply = getattr(client, operation)(**params)
+            worked = True
+            self._known.reached.add(endpoint)
+            return reply
+        except CloudError:
+            raise
+        except Exception as error:
+            if (ours := translate(error, service, action, endpoint)) is None:
+                raise
+            self.secrets |= self._session.secrets()
+            ours.args = (self.redact(str(ours)),)
+            if isinstance(ours, ProviderError):
+                worked = ours.uncertain
+                if ours.code not in ("Timeout", "NoReply"):
+                    self._known.reached.add(endpoint)
+            raise ours from None
+        finally:
+            if worked and not action.startswith(_READS):
+                self.writes.append(action)
+
+    def _assume_role(self, sts: Any) -> Reply:
+        params = {"RoleArn": self._session.profile.role_arn, "RoleSessionName": "salt-ext"}
+        return self._retried(sts, "sts", "assume_role", params)
+
+
+class Api:
+    """One service. Its attributes are botocore's operations, with :meth:`Account.call`'s options."""
+
+    def __init__(self, account: Account, service: str) -> None:
+        self._account, self._service = account, service
+
+    def __getattr__(self, operation: str) -> Callable[..., Reply]:
+        return functools.partial(self._account.call, self._service, operation)
+
+    def all(self, operation: str, key: str, **params: Any) -> list[Any]:
+        """The items under ``key`` of every page. Each page is retried by itself."""
+        items: list[Any] = []
+        while True:
+            page = self._account.call(self._service, operation, **params)
+            items += page.get(key) or ()
+            token = {ask: page[given] for given, ask in _PAGE_TOKENS.items() if page.get(given)}
+            if not token or page.get("IsTruncated") is False:
+                return items
+            params |= token
+
+
+def _action(client: Any, operation: str) -> str:
+    return str(client.meta.method_to_api_mapping[operation])
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Mapping | list):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from _texts(item)

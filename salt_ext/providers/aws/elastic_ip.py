@@ -1,0 +1,58 @@
+"""Elastic IP addresses."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from salt_ext.core.finder import Finder
+from salt_ext.core.resource import Resource
+from salt_ext.providers.aws import ec2, removal
+from salt_ext.providers.aws.account import Account, Reply
+
+
+def _convert(item: Reply) -> Resource:
+    return {
+        **ec2.common(item, item.get("AllocationId") or item["PublicIp"]),
+        "public_ip": item["PublicIp"],
+        "private_ip": item.get("PrivateIpAddress") or None,
+        "association_id": item.get("AssociationId") or None,
+        "instance_id": item.get("InstanceId") or None,
+        "network_interface_id": item.get("NetworkInterfaceId") or None,
+        "network_interface_owner_id": item.get("NetworkInterfaceOwnerId") or None,
+        "domain": item.get("Domain"),
+    }
+
+
+_FILTERS = {
+    "public_ip": "public-ip",
+    "instance_id": "instance-id",
+    "network_interface_id": "network-interface-id",
+}
+finder: Finder[Account] = Finder(
+    "aws_elastic_ip",
+    "elastic IP",
+    ec2.Table(
+        "describe_addresses", "Addresses", "eipalloc", "allocation-id", _convert, _FILTERS, page=None
+    ),
+)
+
+
+def create(aws: Account, name: str, tags: Mapping[str, str] | None) -> Resource:
+    new = ec2.create(
+        aws,
+        finder,
+        name,
+        tags,
+        "allocate_address",
+        "elastic-ip",
+        {"Domain": "vpc"},
+        lambda reply: reply["AllocationId"],
+    )
+    return finder.until(aws, new, "show")
+
+
+def release(aws: Account, address: Resource, dependents: removal.Dependents = list) -> Resource:
+    send = partial(aws.ec2.release_address, AllocationId=address["id"])
+    # EC2 answers AuthFailure for an address that a NAT gateway still holds.
+    held = ("InvalidIPAddress.InUse", "AuthFailure", *removal.HELD)
+    missing = ["InvalidAllocationID.NotFound", "InvalidAddress.NotFound"]
+    return removal.delete(aws, finder, address, send, missing, dependents, held=held)

@@ -1,0 +1,114 @@
+"""The one place where botocore's exceptions become ours."""
+
+import re
+from typing import Any
+
+from salt_ext.core.errors import CloudError, InputError, ProviderError, Unreachable
+
+_REFUSED_FOR_NOW = frozenset(
+    {
+        "RequestLimitExceeded",
+        "Throttling",
+        "ThrottlingException",
+        "PriorRequestNotComplete",
+        "ScalingActivityInProgress",
+        "ResourceContention",
+        "ConcurrentModification",
+    }
+)
+_MAY_HAVE_WORKED = frozenset(
+    {
+        "Unavailable",
+        "ServiceUnavailable",
+        "InternalFailure",
+        "InternalError",
+        # IAM's and SSM's words for the same.
+        "ServiceFailure",
+        "InternalServerError",
+        # A proxy's answers, which have no AWS code.
+        "500",
+        "502",
+        "503",
+        "504",
+    }
+)
+DENIED = frozenset({"UnauthorizedOperation", "AccessDenied", "AccessDeniedException"})
+_BAD_CREDENTIALS = frozenset(
+    {
+        "AuthFailure",
+        "InvalidClientTokenId",
+        "SignatureDoesNotMatch",
+        "UnrecognizedClientException",
+        "ExpiredToken",
+        "RequestExpired",
+    }
+)
+_IAM_PREFIX = {"elb": "elasticloadbalancing", "elbv2": "elasticloadbalancing"}
+
+NO_CREDENTIALS = (
+    "No AWS credentials were found. Set `access_key` and `secret_key` in the profile, or "
+    "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or give the machine a role."
+)
+NO_REGION = (
+    "No AWS region is set. Give `region` to the state or in the profile, or set AWS_DEFAULT_REGION."
+)
+
+
+def is_not_found(error: ProviderError) -> bool:
+    return "NotFound" in error.code or error.code == "NoSuchEntity"
+
+
+def translate(error: Exception, service: str, action: str, endpoint: str) -> CloudError | None:
+    """Our error for ``error``, or None if it is not botocore's."""
+    from botocore import exceptions as sdk
+    from botocore.parsers import ResponseParserError
+
+    check = "Check `endpoint_url`, the region and the network."
+    if isinstance(error, sdk.ClientError):
+        return _refusal(error.response, service, action, endpoint)
+    if isinstance(error, sdk.NoCredentialsError):
+        return InputError(NO_CREDENTIALS)
+    if isinstance(error, sdk.NoRegionError):
+        return InputError(NO_REGION)
+    if isinstance(error, sdk.ParamValidationError):
+        # The report quotes the value, which may be user data.
+        report = re.sub(r", value: .*?, type:", ", type:", str(error), flags=re.S)
+        return InputError(f"{action} cannot be sent: {' '.join(report.split())}")
+    if isinstance(error, sdk.SSLError) and re.search("CERTIFICATE|VERSION|Errno 2", str(error)):
+        return InputError(
+            f"No trusted connection to {endpoint}: {error.kwargs['error']}. "
+            "Check `endpoint_url`, or set `verify` to the path of its CA bundle."
+        )
+    if isinstance(
+        error, sdk.EndpointConnectionError | sdk.ConnectTimeoutError | sdk.ProxyConnectionError
+    ):
+        return Unreachable(f"Cannot connect to {endpoint}. {check}")
+    if isinstance(error, sdk.HTTPClientError | sdk.SSLError | sdk.IncompleteReadError):
+        code = "Timeout" if isinstance(error, sdk.ReadTimeoutError) else "NoReply"
+        return ProviderError(f"{action} got no reply from {endpoint}. {check}", code, uncertain=True)
+    if isinstance(error, ResponseParserError):
+        message = f"{action} got a reply from {endpoint} that is not AWS's. {check}"
+        return ProviderError(message, "NoReply", uncertain=True)
+    if isinstance(error, sdk.BotoCoreError):
+        return InputError(f"AWS cannot be used as configured: {error}. Check the profile.")
+    return None
+
+
+def _refusal(response: dict[str, Any], service: str, action: str, endpoint: str) -> ProviderError:
+    details = response.get("Error", {})
+    code = str(details.get("Code") or response["ResponseMetadata"].get("HTTPStatusCode"))
+    message = str(details.get("Message") or "no reason given")
+    message = message.partition(" Encoded authorization failure")[0].strip().rstrip(".")
+    advice = ""
+    if code in DENIED:
+        advice = f" Allow {_IAM_PREFIX.get(service, service)}:{action} for these credentials."
+    elif code in _BAD_CREDENTIALS:
+        advice = " Check the credentials, their expiry and this machine's clock."
+    elif code.isdigit():
+        advice = f" Check that {endpoint} serves the {service} API."
+    return ProviderError(
+        f"AWS refused {action}: {message} ({code}).{advice}",
+        code,
+        passing=code in _REFUSED_FOR_NOW,
+        uncertain=code in _MAY_HAVE_WORKED,
+    )

@@ -1,0 +1,62 @@
+"""The keys of an AWS profile."""
+
+import re
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from salt_ext.core.connection import Profile
+from salt_ext.core.values import Name, Seconds, Word
+
+
+def _url(value: str) -> str:
+    parts = urlsplit(value)
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        raise ValueError("needs a URL such as https://ec2.example.com")
+    return value
+
+
+def _region(value: str) -> str:
+    if not re.fullmatch(r"[a-z0-9]([a-z0-9-]*[a-z0-9])?", value):
+        raise ValueError(f"{value!r} is not a region such as us-east-1")
+    if re.fullmatch(r"[a-z]{2}(-[a-z]+)+-\d[a-z]", value):
+        raise ValueError(f"{value!r} is a zone; its region is {value[:-1]}")
+    return value
+
+
+def _verify(value: Any) -> Any:
+    words = {"true": True, "yes": True, "false": False, "no": False}
+    return words.get(value.strip().lower(), value.strip()) if isinstance(value, str) else value
+
+
+Region = Annotated[Word, AfterValidator(_region)]
+
+
+class AwsProfile(Profile):
+    region: Region | None = None
+    """Default: `AWS_DEFAULT_REGION`, `AWS_REGION` or the AWS config file. It is never guessed."""
+    access_key: Name | None = Field(None, repr=False)
+    """The access key id. Default: botocore's chain of environment, files and roles."""
+    secret_key: Name | None = Field(None, repr=False)
+    """The secret that goes with `access_key`."""
+    session_token: Name | None = Field(None, repr=False)
+    """For temporary credentials."""
+    aws_profile: Name | None = None
+    """A profile of the AWS config and credentials files."""
+    role_arn: Name | None = None
+    """A role to assume with the other credentials. It is renewed before it expires."""
+    endpoint_url: Annotated[Name, AfterValidator(_url)] | None = None
+    """For an EC2-compatible cloud. Default: `AWS_ENDPOINT_URL`, else AWS."""
+    verify: Annotated[bool | str, BeforeValidator(_verify)] | None = None
+    """The path of a CA bundle, or False to trust any certificate."""
+    read_timeout: Annotated[Seconds, Field(gt=0)] = 30.0
+    """How long to wait for one reply."""
+
+    @model_validator(mode="after")
+    def _whole_key(self) -> "AwsProfile":
+        if (self.access_key is None) != (self.secret_key is None):
+            raise ValueError("give both `access_key` and `secret_key`, or neither")
+        if self.session_token and not self.access_key:
+            raise ValueError("`session_token` needs `access_key` and `secret_key`")
+        return self

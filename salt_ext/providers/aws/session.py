@@ -1,0 +1,142 @@
+"""botocore clients for one profile, made on first use and with the SDK's own retries off."""
+
+import functools
+import logging
+import os
+import threading
+from collections.abc import Callable
+from types import SimpleNamespace
+from typing import Any
+
+from salt_ext.core.errors import CloudError, InputError
+from salt_ext.providers.aws.failures import NO_CREDENTIALS, NO_REGION, translate
+from salt_ext.providers.aws.profile import AwsProfile
+
+_CONNECT_TIMEOUT = 4.0
+_GLOBAL_SERVICES = ("iam", "sts", "route53")
+# botocore's sessions and its model loader are not safe to share between threads; clients are.
+_building = threading.RLock()
+
+
+@functools.cache
+def _models() -> Any:
+    """Parsing EC2's model is most of a client's cost, so a process does it once."""
+    from botocore.loaders import create_loader
+
+    return create_loader(os.environ.get("AWS_DATA_PATH"))
+
+
+class Session:
+    def __init__(self, profile: AwsProfile, assume: Callable[[Any], dict[str, Any]]) -> None:
+        self.profile = profile
+        self._assume = assume
+        self._clients: dict[str, Any] = {}
+        self._pid = os.getpid()
+        self._role: Any = None
+
+    @functools.cached_property
+    def _sdk(self) -> Any:
+        profile, session = self.profile, self._new_sdk()
+        if profile.access_key:
+            session.set_credentials(profile.access_key, profile.secret_key, profile.session_token)
+        return session
+
+    def _new_sdk(self) -> Any:
+        try:
+            import botocore.session
+        except ImportError:
+            raise InputError("AWS needs the library botocore. Install it beside Salt.") from None
+        # At debug level botocore logs whole requests and replies, with tokens and user data.
+        logging.getLogger("botocore").setLevel(logging.INFO)
+        session = botocore.session.Session(profile=self.profile.aws_profile)
+        session.register_component("data_loader", _models())
+        return session
+
+    @functools.cached_property
+    def region(self) -> str | None:
+        return self.profile.region or self._configured(
+            lambda: os.environ.get("AWS_DEFAULT_REGION")
+            or os.environ.get("AWS_REGION")
+            or self._sdk.get_config_variable("region")
+        )
+
+    @functools.cached_property
+    def endpoint(self) -> str:
+        """Empty for AWS itself."""
+        return self.profile.endpoint_url or os.environ.get("AWS_ENDPOINT_URL", "")
+
+    def client(self, service: str) -> Any:
+        if self._pid != os.getpid():
+            # A parallel state is a fork, and must not talk on its parent's sockets.
+            self._pid = os.getpid()
+            for client in self._clients.values():
+                client.close()
+        if service not in self._clients:
+            self._clients[service] = self._configured(lambda: self._build(service))
+        return self._clients[service]
+
+    def secrets(self) -> set[str]:
+        """The credentials in use, read without renewing them."""
+        holders = (self._configured(lambda: self._sdk.get_credentials()), self._role)
+        fields = ("access_key", "secret_key", "token", "_access_key", "_secret_key", "_token")
+        return {text for each in holders if each for f in fields if (text := vars(each).get(f))}
+
+    def access_key(self) -> str:
+        return str(self._configured(lambda: self._sdk.get_credentials()).access_key)
+
+    def _build(self, service: str) -> Any:
+        if not self.region and service not in _GLOBAL_SERVICES:
+            raise InputError(NO_REGION)
+        if self._sdk.get_credentials() is None:
+            raise InputError(NO_CREDENTIALS)
+        return self._client_of(self._role_sdk if self.profile.role_arn else self._sdk, service)
+
+    def _client_of(self, sdk: Any, service: str) -> Any:
+        from botocore.config import Config
+
+        return sdk.create_client(
+            service,
+            region_name=self.region,
+            endpoint_url=self.profile.endpoint_url,
+            verify=self.profile.verify,
+            config=Config(
+                retries={"mode": "standard", "total_max_attempts": 1},
+                connect_timeout=_CONNECT_TIMEOUT,
+                read_timeout=self.profile.read_timeout,
+                user_agent_extra="salt-ext",
+            ),
+        )
+
+    @functools.cached_property
+    def _role_sdk(self) -> Any:
+        from botocore.credentials import CredentialResolver, DeferredRefreshableCredentials
+
+        sts = self._clients["sts, as the caller"] = self._client_of(self._sdk, "sts")
+
+        def renew() -> dict[str, str]:
+            granted = self._assume(sts)["Credentials"]
+            return {
+                "access_key": granted["AccessKeyId"],
+                "secret_key": granted["SecretAccessKey"],
+                "token": granted["SessionToken"],
+                "expiry_time": granted["Expiration"].isoformat(),
+            }
+
+        self._role = DeferredRefreshableCredentials(renew, "assume-role")
+        source = SimpleNamespace(METHOD="assume-role", load=lambda: self._role)
+        session = self._new_sdk()
+        session.register_component("credential_provider", CredentialResolver([source]))
+        # We report a refused AssumeRole ourselves; botocore would add a traceback.
+        logging.getLogger("botocore.credentials").setLevel(logging.ERROR)
+        return session
+
+    def _configured(self, read: Callable[[], Any]) -> Any:
+        try:
+            with _building:
+                return read()
+        except CloudError:
+            raise
+        except ValueError as error:
+            raise InputError(f"AWS cannot be used as configured: {error}.") from None
+        except Exception as error:
+            raise (translate(error, "sts", "a call for credentials", "AWS") or error) from None

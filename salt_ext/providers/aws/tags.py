@@ -1,0 +1,63 @@
+"""Tags: AWS's limits, and the ones that are ours."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import Annotated, Any
+
+from pydantic import AfterValidator
+
+from salt_ext.core.errors import InputError
+from salt_ext.core.values import TextMap
+
+TOKEN = "salt-ext:token"
+RESERVED = ("aws:", "salt-ext:")
+MOST_TAGS = 49
+"""AWS allows 50, and one holds our token."""
+LONGEST_KEY, LONGEST_VALUE = 128, 256
+
+
+def _allowed(tags: dict[str, str]) -> dict[str, str]:
+    for key, value in tags.items():
+        if key.lower().startswith(RESERVED):
+            raise ValueError(f"the key {key!r} has a reserved prefix; choose another")
+        if len(key) > LONGEST_KEY:
+            raise ValueError(f"the key {key[:20]!r}... is longer than {LONGEST_KEY} characters")
+        if len(value) > LONGEST_VALUE:
+            raise ValueError(f"the value of {key!r} is longer than {LONGEST_VALUE} characters")
+    return tags
+
+
+Tags = Annotated[TextMap, AfterValidator(_allowed)]
+
+
+def check_room(keys: Collection[str]) -> None:
+    if len(keys) > MOST_TAGS:
+        raise InputError(
+            f"That makes {len(keys)} tags, and there is room for {MOST_TAGS} (`Name` included): "
+            "AWS allows 50, and one is kept for salt-ext. Remove some."
+        )
+
+
+def from_api(pairs: Iterable[Mapping[str, Any]] | None) -> dict[str, str]:
+    return {pair["Key"]: pair.get("Value") or "" for pair in pairs or ()}
+
+
+def to_api(tags: Mapping[str, str]) -> list[dict[str, str]]:
+    return [{"Key": key, "Value": value} for key, value in tags.items()]
+
+
+def users(tags: Mapping[str, str]) -> dict[str, str]:
+    """Without AWS's own and ours."""
+    return {key: value for key, value in sorted(tags.items()) if not key.startswith(RESERVED)}
+
+
+def for_create(tags: Mapping[str, str] | None, token: str, name: str | None) -> list[Any]:
+    """What goes into a create call, so that no resource is ever nameless."""
+    everything = {**(tags or {}), **({} if name is None else {"Name": name})}
+    check_room(everything)
+    if name and len(name) > LONGEST_VALUE:
+        raise InputError(f"The name is longer than {LONGEST_VALUE} characters. Shorten it.")
+    return to_api({**everything, TOKEN: token})
+
+
+def shown(tags: Mapping[str, str], put: Mapping[str, str], removed: Iterable[str]) -> bool:
+    return put.items() <= tags.items() and not any(key in tags for key in removed)
