@@ -95,7 +95,7 @@ def _power(ctx: Context, operation: str, power: str, restarts: bool = False) -> 
                 " in a valid state."
             )
         elif server.power == power and not restarts:
-            result["errorMessage"] = "The server is already in desired state."
+            result["errorMessage"] = "The server already in desired state."
         else:
             link = ctx.store.queue(operation, server, partial(setattr, server, "power", power))
             result |= {"isQueued": True, "links": [link]}

@@ -9,7 +9,7 @@ from salt_ext.sandbox.rest import Json, timestamp
 if TYPE_CHECKING:
     from salt_ext.sandbox.clc.store import Context, Store
 
-_SYSTEM_DISKS = ((1, ["/boot"]), (2, []), (14, ["/"]))
+_SYSTEM_DISKS: tuple[tuple[int, list[str]], ...] = ((1, ["/boot"]), (2, []), (14, ["/"]))
 
 
 def link(rel: str, href: str, **more: object) -> Json:
