@@ -12,8 +12,10 @@ from typing import Any
 
 from salt_ext.core.clock import Clock
 from salt_ext.sandbox.aws import Aws
+from salt_ext.sandbox.aws.catalog import IMAGE, SICK_IMAGE, ImageSpec
 from salt_ext.sandbox.aws.client import TruthClients
-from salt_ext.sandbox.aws.wire import REGION
+from salt_ext.sandbox.aws.state import Settings
+from salt_ext.sandbox.aws.wire import REGION, TRUTH_HEADER
 from salt_ext.sandbox.clc import Clc
 from salt_ext.sandbox.faults import Faults, Hiding, Script
 from salt_ext.sandbox.server import Server
@@ -23,7 +25,6 @@ from salt_ext.sandbox.world import World
 
 log = logging.getLogger(__name__)
 
-TRUTH_HEADER = "x-sandbox-truth"
 ALWAYS = sys.maxsize
 
 
@@ -46,7 +47,8 @@ class Sandbox:
         self._aws = Aws(self.world)
         self._services: list[Service] = [self.clc, self.tpu, self._aws]
         self._clients = TruthClients(self.url)
-        self.image = self._aws.image
+        self.image = IMAGE.id
+        self.sick_image = SICK_IMAGE.id
         self._forget()
 
     def __enter__(self) -> "Sandbox":
@@ -87,6 +89,16 @@ class Sandbox:
     def aws(self, service: str, region: str = REGION, access_key: str | None = None) -> Any:
         """A botocore client whose calls meet no fault and no lag, and are not logged."""
         return self._clients.get(service, region, access_key)
+
+    @property
+    def aws_settings(self) -> Settings:
+        return self._aws.state.settings
+
+    def add_image(self, image_id: str, name: str | None = None, **fields: Any) -> str:
+        """Publish an image in every region, with any id. ``fields`` are :class:`ImageSpec`'s."""
+        with self._lock:
+            self._aws.add_image(ImageSpec(image_id, name or image_id, **fields))
+        return image_id
 
     def true_ids(self, kind: str, name: str | None = None) -> list[str]:
         """The live resources of a kind, whatever a client can see of them."""

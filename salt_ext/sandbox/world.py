@@ -19,7 +19,7 @@ class World:
         self.faults = faults
         self.random = random.Random(faults.seed)
         self.hidings: list[Hiding] = []
-        self._births: dict[str, float] = {}
+        self._births: dict[str, tuple[float, float]] = {}
         self._sightings: dict[str, bool] = {}
 
     def now(self) -> float:
@@ -34,12 +34,16 @@ class World:
 
     def born(self, kind: str, resource_id: str) -> None:
         """Start a new resource's lag."""
-        self._births[resource_id] = self.now()
+        self._births[resource_id] = (self.now(), self.faults.lag)
         self._sightings.pop(resource_id, None)
         for hiding in self.hidings:
             if hiding.kind == kind and hiding.resource_id is None:
                 hiding.resource_id = resource_id
                 break
+
+    def settle(self, resource_id: str) -> None:
+        """End a resource's lag at once."""
+        self._births.pop(resource_id, None)
 
     def visible(self, resource_id: str) -> bool:
         """Whether the present call knows of the resource."""
@@ -50,7 +54,8 @@ class World:
         return self._sightings[resource_id]
 
     def _look(self, resource_id: str) -> bool:
-        age = self.now() - self._births[resource_id]
+        birth, lag_then = self._births[resource_id]
+        age = self.now() - birth
         for hiding in self.hidings:
             if hiding.resource_id != resource_id:
                 continue
@@ -59,5 +64,6 @@ class World:
             elif hiding.fired < hiding.reads or age < hiding.seconds:
                 hiding.fired += 1
                 return False
-        lag = self.faults.lag
+        # Raising the lag does not hide what was there before.
+        lag = min(lag_then, self.faults.lag)
         return age >= 2 * lag or (age >= lag and not self.chance(self.faults.flicker))

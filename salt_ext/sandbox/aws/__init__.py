@@ -1,5 +1,20 @@
 """A simulator of AWS: moto, and the behaviour that moto lacks."""
 
+# Each of these registers its actions.
+from salt_ext.sandbox.aws import ssm  # noqa: F401
+from salt_ext.sandbox.aws.ec2 import (  # noqa: F401
+    addresses,
+    attributes,
+    groups,
+    images,
+    instances,
+    interfaces,
+    launch,
+    networks,
+    routes,
+    templates,
+    volumes,
+)
 from salt_ext.sandbox.aws.service import Aws
 
 __all__ = ["Aws"]

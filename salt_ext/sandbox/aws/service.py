@@ -2,146 +2,99 @@
 
 import os
 import re
-from collections.abc import Iterator
-from importlib import import_module
-from typing import Any
+from typing import Any, cast
 
-from moto.core.base_backend import BackendDict
-from moto.core.model_instances import reset_model_data
-from moto.ec2.models import ec2_backends
-from moto.iam.models import iam_backends
-
-from salt_ext.sandbox.aws import wire
+from salt_ext.sandbox.aws import bridge, iam, inventory, paging, wire
+from salt_ext.sandbox.aws.catalog import ImageSpec
+from salt_ext.sandbox.aws.client import ACCESS_KEY, SECRET_KEY
+from salt_ext.sandbox.aws.context import Context
+from salt_ext.sandbox.aws.ec2 import front
+from salt_ext.sandbox.aws.state import State
+from salt_ext.sandbox.aws.wire import AwsCall, AwsError
 from salt_ext.sandbox.service import Call, Reply, Request
 from salt_ext.sandbox.world import World
 
-_RESPONSES = {
-    "ec2": "EC2Response",
-    "iam": "IamResponse",
-    "sts": "TokenResponse",
-    "ssm": "SimpleSystemManagerResponse",
-    "elb": "ELBResponse",
-    "elbv2": "ELBV2Response",
-    "autoscaling": "AutoScalingResponse",
-    "route53": "Route53",
-    "cloudwatch": "CloudWatchResponse",
-    "sns": "SNSResponse",
-}
-_KINDS = "vpc subnet internet_gateway route_table nat_gateway dhcp_options security_group key_pair role instance_profile instance volume network_interface address peering image launch_template launch_config asg elb target_group alarm record"
+# Services whose results hold moto's objects until the page is cut.
+_RENDERED = ("cloudwatch", "elbv2", "route53", "sns", "ssm", "sts")
 
 
 class Aws:
-    image = "ami-0a1b2c3d4e5f60001"
-
     def __init__(self, world: World) -> None:
         self._world = world
-        os.environ["MOTO_EC2_LOAD_DEFAULT_AMIS"] = "false"
+        self.reset()
 
     def reset(self) -> None:
-        BackendDict.reset()
-        reset_model_data()
+        bridge.forget_everything()
+        self.state = State(self._world)
 
     def identify(self, request: Request) -> Call | None:
         return wire.identify(request)
 
-    def handle(self, call: Any) -> Reply:
-        from moto.ec2.models.amis import Ami
+    def handle(self, call: Call) -> Reply:
+        call = cast(AwsCall, call)
+        try:
+            with self.state.time.present():
+                result = self._answer(call)
+        except AwsError as error:
+            return wire.error(call, error.status, error.code, error.message)
+        except bridge.MOTO_ERRORS as raised:
+            refusal = bridge.translate(call.service, raised)
+            return wire.error(call, refusal.status, refusal.code, refusal.message)
+        return result if isinstance(result, Reply) else wire.reply(call, result)
 
+    def _answer(self, call: AwsCall) -> Any:
         if call.problem:
-            return wire.error(call, 400, call.problem.code, call.problem.message)
+            raise call.problem
         digits = re.search(r"\d{12}$", call.access_key)
-        account = digits[0] if digits else wire.ACCOUNT
-        if (
-            call.service == "ec2"
-            and self.image not in (ec2 := ec2_backends[account][call.region]).amis
-        ):
-            ec2.amis[self.image] = Ami(
-                ec2,
-                self.image,
-                name="sandbox",
-                owner_id="137112412989",
-                owner_alias="amazon",
-                public=True,
-                root_device_name="/dev/xvda",
-                root_device_type="ebs",
-                architecture="x86_64",
-            )
-        headers = {**call.request.headers, "x-moto-account-id": account}
-        request = call.request
-        url = f"http://sandbox{request.path}?{request.query}"
-        http = wire.MotoRequest.from_primitives(request.method, url, headers, request.body)
-        responses = getattr(
-            import_module(f"moto.{call.service}.responses"), _RESPONSES[call.service]
-        )
-        status, sent, body = responses.dispatch(http)
-        return Reply(
-            status,
-            body.encode() if isinstance(body, str) else body,
-            {k: str(v) for k, v in sent.items()},
-        )
+        account = self.state.sessions.get(call.access_key, digits[0] if digits else wire.ACCOUNT)
+        lag = 0 if call.truth else self._world.faults.lag
+        context = Context(self.state, account, call, call.params, call.truth, lag)
+        if call.service == "ec2":
+            return front.answer(context)
+        if call.service == "iam":
+            return iam.answer(context)
+        if call.service == "elbv2":
+            # moto would otherwise make an EC2 backend of its own.
+            self.state.region(account, call.region)
+        result = paging.paged_answer(context)
+        if call.service in _RENDERED and not isinstance(result, Reply):
+            return bridge.render(call, result)
+        return result
 
-    def error(self, call: Any, status: int, code: str, message: str) -> Reply:
-        return wire.error(call, status, code, message)
+    def error(self, call: Call, status: int, code: str, message: str) -> Reply:
+        return wire.error(cast(AwsCall, call), status, code, message)
 
-    def throttled(self, call: Any) -> Reply:
-        return wire.throttled(call)
+    def throttled(self, call: Call) -> Reply:
+        return wire.throttled(cast(AwsCall, call))
 
     def env(self) -> dict[str, str]:
         return {
             "AWS_ENDPOINT_URL": self._world.url,
-            "AWS_ACCESS_KEY_ID": f"SANDBOX0{wire.ACCOUNT}",
-            "AWS_SECRET_ACCESS_KEY": "sandbox-secret-access-key",
+            "AWS_ACCESS_KEY_ID": ACCESS_KEY,
+            "AWS_SECRET_ACCESS_KEY": SECRET_KEY,
             "AWS_DEFAULT_REGION": wire.REGION,
             "AWS_EC2_METADATA_DISABLED": "true",
             "AWS_CONFIG_FILE": os.devnull,
             "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
-            "SANDBOX_IMAGE": self.image,
+            "SANDBOX_IMAGE": self.state.images[0].id,
         }
 
-    def _live(self) -> Iterator[tuple[str, str, str | None, bool]]:
-        for _, _, b in ec2_backends.iter_backends():
-            b: Any
-            rows = [("vpc", v.id, v.is_default in (True, "true")) for v in b.vpcs.values()]
-            rows += [
-                ("subnet", s.id, s.default_for_az in (True, "true"))
-                for z in b.subnets.values()
-                for s in z.values()
-            ]
-            rows += [("internet_gateway", i, False) for i in b.internet_gateways]
-            rows += [
-                ("route_table", t.id, bool(t.main_association_id)) for t in b.route_tables.values()
-            ]
-            rows += [
-                ("nat_gateway", n.id, False)
-                for n in b.nat_gateways.values()
-                if n.state != "deleted"
-            ]
-            rows += [("dhcp_options", i, False) for i in b.dhcp_options_sets]
-            rows += [
-                ("instance", i.id, False) for i in b.all_instances() if i.state != "terminated"
-            ]
-            rows += [("volume", i, False) for i in b.volumes]
-            rows += [("address", a.allocation_id, False) for a in b.addresses]
-            for kind, id_, default in rows:
-                yield kind, id_, b.tags[id_].get("Name"), default
-            for g in (g for v in b.groups.values() for g in v.values()):
-                yield "security_group", g.id, g.name, g.name == "default"
-            for k in b.key_pairs.values():
-                yield "key_pair", k.id, k.name, False
-        for _, _, b in iam_backends.iter_backends():
-            for r in b.roles.values():
-                yield "role", r.name, r.name, False
-            for r in b.instance_profiles.values():
-                yield "instance_profile", r.name, r.name, False
-
     def true_ids(self, kind: str, name: str | None) -> list[str] | None:
-        if kind not in _KINDS.split():
+        if kind not in inventory.NAMES:
             return None
-        return [
-            i
-            for k, i, n, default in self._live()
-            if k == kind and (n == name if name else not default)
-        ]
+        with self.state.time.present():
+            items = inventory.items(self.state, kind)
+            wanted = (it for it in items if (not it.default if name is None else name in it.names))
+            # Both ends of a peering connection list it.
+            ids = [it.id for it in wanted]
+            return list(set(ids)) if kind == "peering" else ids
 
     def leftovers(self) -> list[str]:
-        return [f"{kind} {id_}" for kind, id_, _, default in self._live() if not default]
+        return [
+            f"{kind} {it}" for kind in inventory.NAMES for it in self.true_ids(kind, None) or ()
+        ]
+
+    def add_image(self, image: ImageSpec) -> None:
+        self.state.images.append(image)
+        for region in self.state.regions.values():
+            region.ec2.add_image(image)

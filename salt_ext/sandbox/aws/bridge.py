@@ -1,0 +1,166 @@
+"""Calls moto in process, and turns its objects into data of AWS's shapes."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+from moto.core.base_backend import BackendDict
+from moto.core.exceptions import ServiceException
+from moto.core.model_instances import reset_model_data
+from moto.core.responses import ActionResult
+from moto.core.serialize import AttributePickerContext, XFormedAttributePicker
+from moto.core.utils import camelcase_to_underscores, get_service_model
+from moto.utilities.utils import get_partition
+from werkzeug.exceptions import HTTPException
+
+from salt_ext.sandbox.aws.wire import AwsCall, AwsError, Json
+from salt_ext.sandbox.service import Reply
+
+_RESPONDERS = {
+    "cloudwatch": "CloudWatchResponse",
+    "ec2": "EC2Response",
+    "elbv2": "ELBV2Response",
+    "iam": "IamResponse",
+    "route53": "Route53",
+    "sns": "SNSResponse",
+    "ssm": "SimpleSystemManagerResponse",
+    "sts": "TokenResponse",
+}
+_MISSING = object()
+_ATTRIBUTES: dict[tuple[type, str, str], tuple[str, ...]] = {}
+
+Transformers = Mapping[str, Callable[[Any], Any]]
+
+
+def forget_everything() -> None:
+    # moto's own reset would build every region again, only to drop it.
+    for service in BackendDict._instances:
+        for account in service.values():
+            account.clear()
+    reset_model_data()
+
+
+def unsupported(call: AwsCall) -> AwsError:
+    return AwsError("UnsupportedOperation", f"The sandbox does not serve {call.name}.")
+
+
+def _responder(service: str) -> Any:
+    return getattr(import_module(f"moto.{service}.responses"), _RESPONDERS[service])
+
+
+def run(call: AwsCall, account: str, params: Json) -> Any:
+    """moto's result, which may hold its own objects; or a reply that it has written itself."""
+    if call.service not in _RESPONDERS:
+        raise unsupported(call)
+    responder = _responder(call.service)()
+    responder.get_current_account = lambda: account
+    responder.get_access_key = lambda: call.access_key
+    if call.protocol in ("ec2", "query"):
+        # The request is parsed already, and these services read nothing else of it.
+        vars(responder).update(
+            current_account=account,
+            region=call.region,
+            partition=get_partition(call.region),
+            uri_match={},
+            querystring={},
+            data={},
+            _get_action=lambda: call.name,
+        )
+    else:
+        responder.setup_class(call.http)
+    responder.params = params
+    method = getattr(responder, camelcase_to_underscores(call.name), None)
+    if method is None:
+        raise unsupported(call)
+    try:
+        result = method()
+    except NotImplementedError:
+        raise unsupported(call) from None
+    if isinstance(result, ActionResult):
+        return result.result or {}
+    status, headers, body = responder._transform_response({}, _as_tuple(result))
+    body = body.encode() if isinstance(body, str) else body
+    return Reply(status, body, {name: str(value) for name, value in headers.items()})
+
+
+def _as_tuple(result: Any) -> Any:
+    return (result, {}) if isinstance(result, str) else result
+
+
+MOTO_ERRORS = (ServiceException, HTTPException)
+
+
+def translate(service: str, error: Any) -> AwsError:
+    if isinstance(error, HTTPException):
+        code = getattr(error, "error_type", "ValidationError")
+        return AwsError(code, getattr(error, "message", str(error)), error.code or 400)
+    model = get_service_model(service)
+    for shape in model.error_shapes:
+        if error.code in (shape.name, shape.error_code):
+            status = shape.metadata.get("error", {}).get("httpStatusCode", 400)
+            return AwsError(shape.error_code, error.message, status)
+    return AwsError(error.code, error.message)
+
+
+def render(call: AwsCall, result: Any) -> Json:
+    """The whole result of a call as plain data."""
+    shape = get_service_model(call.service).operation_model(call.name).output_shape
+    if shape is None:
+        return {}
+    transformers = _responder(call.service).RESPONSE_KEY_PATH_TO_TRANSFORMER
+    return _structure(result, shape, {}, f"{call.name}.{shape.name}", transformers)
+
+
+def view(thing: Any, shape_name: str, **fields: Any) -> Json:
+    """One of moto's EC2 objects as plain data. ``fields`` outrank it; None leaves one out."""
+    return _structure(thing, _ec2_shape(shape_name), fields, "", {})
+
+
+@cache
+def _ec2_shape(name: str) -> Any:
+    return get_service_model("ec2").shape_for(name)
+
+
+def _structure(thing: Any, shape: Any, fields: Json, path: str, transformers: Transformers) -> Json:
+    data = {}
+    for key, member in shape.members.items():
+        value = fields[key] if key in fields else _pick(thing, shape, key, member)
+        if value is None:
+            continue
+        here = f"{path}.{key}" if transformers else ""
+        for ending, transform in transformers.items():
+            if here.endswith(ending):
+                value = transform(value)
+                break
+        if value is not None:
+            data[key] = _plain(value, member, here, transformers)
+    return data
+
+
+def _plain(value: Any, shape: Any, path: str, transformers: Transformers) -> Any:
+    if shape.type_name == "structure":
+        return _structure(value, shape, {}, path, transformers)
+    if shape.type_name == "list":
+        here = f"{path}.{shape.member.name}"
+        return [_plain(item, shape.member, here, transformers) for item in value]
+    if shape.type_name == "map":
+        return {key: _plain(item, shape.value, path, transformers) for key, item in value.items()}
+    return value
+
+
+def _pick(thing: Any, shape: Any, key: str, member: Any) -> Any:
+    """moto's search for a field's attribute, with the candidates worked out only once."""
+    names = _ATTRIBUTES.get(known := (type(thing), shape.name, key))
+    if names is None:
+        member.parent = shape
+        found = XFormedAttributePicker().get_possible_keys(
+            AttributePickerContext(thing, key, member)
+        )
+        names = _ATTRIBUTES[known] = tuple(dict.fromkeys(found))
+    mapping = isinstance(thing, Mapping)
+    for name in names:
+        value = thing.get(name, _MISSING) if mapping else getattr(thing, name, _MISSING)
+        if value is not _MISSING:
+            return value
+    return None

@@ -1,0 +1,83 @@
+"""One call in progress, and the table of actions that do not go straight to moto."""
+
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from salt_ext.sandbox.aws import bridge
+from salt_ext.sandbox.aws.state import Region, State
+from salt_ext.sandbox.aws.wire import AwsCall, AwsError, Json
+
+Handler = Callable[["Context"], Any]
+ACTIONS: dict[tuple[str, str], Handler] = {}
+
+
+def action(service: str, *names: str) -> Callable[[Handler], Handler]:
+    def register(handler: Handler) -> Handler:
+        ACTIONS.update({(service, name): handler for name in names})
+        return handler
+
+    return register
+
+
+def new_id(prefix: str) -> str:
+    return f"{prefix}-0{secrets.token_hex(8)}"
+
+
+def only(source: Json, *keys: str) -> Json:
+    return {key: source[key] for key in keys if key in source}
+
+
+@dataclass
+class Context:
+    state: State
+    account: str
+    call: AwsCall
+    params: Json
+    truth: bool
+    """Sees everything, however new."""
+    lag: float
+
+    @classmethod
+    def inner(cls, region: Region) -> "Context":
+        """For what AWS does by itself: it sees everything, and still takes its time."""
+        call: Any = AwsCall("ec2", "", True, None, region=region.name)  # type: ignore[arg-type]
+        return cls(region.state, region.account, call, {}, True, region.state.world.faults.lag)
+
+    @property
+    def region(self) -> Region:
+        return self.state.region(self.account, self.call.region)
+
+    @property
+    def ec2(self) -> Any:
+        return self.region.ec2
+
+    def need(self, key: str) -> Any:
+        if key not in self.params:
+            code = "MissingParameter" if self.call.service == "ec2" else "ValidationError"
+            raise AwsError(code, f"The request must contain the parameter {key}")
+        return self.params[key]
+
+    def sees(self, key: str) -> bool:
+        return self.truth or self.state.world.visible(key)
+
+    def born(self, kind: str, key: str) -> None:
+        world = self.state.world
+        awaited = any(each.kind == kind and each.resource_id is None for each in world.hidings)
+        if awaited or not self.truth:
+            world.born(kind, key)
+        else:
+            world.settle(key)
+
+    def later(self, event: Callable[[], object], lags: float = 1) -> None:
+        self.state.time.after(self.lag * lags, event)
+
+    def moto(self, **changes: Any) -> Any:
+        """Let moto answer, with some parameters changed; None leaves one out."""
+        params = {k: v for k, v in {**self.params, **changes}.items() if v is not None}
+        return bridge.run(self.call, self.account, params)
+
+    def answer(self) -> Any:
+        handler = ACTIONS.get((self.call.service, self.call.name))
+        return (handler(self) or {}) if handler else self.moto()

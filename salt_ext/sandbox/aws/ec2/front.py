@@ -1,0 +1,136 @@
+"""What every EC2 call goes through: unknown ids, dry runs, client tokens and stale reads."""
+
+import copy
+from collections.abc import Iterator
+from typing import Any
+
+from salt_ext.sandbox.aws import bridge
+from salt_ext.sandbox.aws.context import ACTIONS, Context
+from salt_ext.sandbox.aws.ec2 import describe, kinds, tags
+from salt_ext.sandbox.aws.wire import AwsError, Json
+
+# Ids under these keys may be another account's, or are judged only at a launch.
+_UNCHECKED = ("Filter", "Filters", "LaunchTemplateData", "IpPermissions", "PeerVpcId")
+_UNCHECKED += ("SourceImageId", "SourceSnapshotId", "KeyPairId", "KmsKeyId")
+# They would make instances that the sandbox knows nothing of.
+_UNSERVED = ("CreateFleet", "RequestSpotFleet", "RequestSpotInstances")
+_TAGGED = {f"Create{kind.noun}": (kind.tag_type,) for kind in kinds.KINDS.values()} | {
+    "AllocateAddress": ("elastic-ip",),
+    "ImportKeyPair": ("key-pair",),
+    "CreateImage": ("image", "snapshot"),
+    "AuthorizeSecurityGroupIngress": ("security-group-rule",),
+    "AuthorizeSecurityGroupEgress": ("security-group-rule",),
+    "RunInstances": ("instance", "volume", "network-interface", "spot-instances-request"),
+}
+_OTHER_CODES = {
+    ("CreateRoute", "igw"): "InvalidGatewayID.NotFound",
+    ("ReplaceRoute", "igw"): "InvalidGatewayID.NotFound",
+    ("CreateRoute", "nat"): "InvalidNatGatewayID.NotFound",
+    ("ReplaceRoute", "nat"): "InvalidNatGatewayID.NotFound",
+    ("CreateNatGateway", "eipalloc"): "InvalidElasticIpID.NotFound",
+}
+
+
+def answer(context: Context) -> Any:
+    call, region = context.call, context.region
+    ours = ("ec2", call.name) in ACTIONS
+    if call.name in _UNSERVED:
+        raise bridge.unsupported(call)
+    named = list(_ids(context.params))
+    if call.write or not ours:
+        _check_ids(context, named)
+    if call.name in _TAGGED:
+        tags.check_specifications(context.params, *_TAGGED[call.name])
+    if context.params.get("DryRun"):
+        message = "Request would have succeeded, but DryRun flag is set."
+        raise AwsError("DryRunOperation", message, 412)
+    token = _token(context)
+    if token in region.tokens:
+        return _replay(context, *region.tokens[token])
+    before = _looks(context, named) if call.write else {}
+    result = context.answer() if ours else bridge.render(call, context.moto())
+    for key, entry in before.items():
+        region.before[key] = entry
+        if context.truth:
+            del region.before[key]
+    if token:
+        region.tokens[token] = (context.params, copy.deepcopy(result))
+    return result
+
+
+def _ids(data: Any, key: str = "") -> Iterator[str]:
+    if isinstance(data, dict):
+        for name, value in data.items():
+            if name not in _UNCHECKED:
+                yield from _ids(value, name)
+    elif isinstance(data, list):
+        for item in data:
+            yield from _ids(item, key)
+    elif isinstance(data, str) and (key.endswith(("Id", "Ids")) or key in ("Resources", "Groups")):
+        yield data
+
+
+def _check_ids(context: Context, named: list[str]) -> None:
+    for resource_id in named:
+        if kind := kinds.kind_of(resource_id):
+            try:
+                kind.get(context, resource_id)
+            except AwsError as error:
+                code = _OTHER_CODES.get((context.call.name, kind.prefix), error.code)
+                raise AwsError(code, error.message) from None
+
+
+def _looks(context: Context, named: list[str]) -> dict[str, tuple[float, str, Json]]:
+    """How the resources that a write names look before it."""
+    region, looks = context.region, {}
+    if not context.state.world.faults.stale:
+        return {}
+    for key in named:
+        if key.startswith("rtbassoc-"):
+            tables = region.ec2.route_tables.values()
+            key = next((table.id for table in tables if key in table.all_associations_ids), "")
+        if (kind := kinds.kind_of(key)) and (thing := kind.store(region).get(key)):
+            looks[key] = (context.state.time.now(), kind.name, describe.look(region, kind, thing))
+    return looks
+
+
+def _token(context: Context) -> tuple[str, ...]:
+    params, name = context.params, context.call.name
+    if not (token := params.get("ClientToken")):
+        return ()
+    most = 128 if "LaunchTemplate" in name else 64
+    if len(token) > most or not token.isascii():
+        message = f"The client token must have at most {most} ASCII characters."
+        raise AwsError("InvalidParameterValue", message)
+    zone = ""
+    if name == "RunInstances":
+        # Given a zone or a subnet, a token counts only within that zone.
+        zone = params.get("Placement", {}).get("AvailabilityZone", "")
+        for part in (params, *params.get("NetworkInterfaces", ())):
+            if subnet := context.ec2.all_subnets.get(part.get("SubnetId")):
+                zone = subnet.availability_zone
+    return name, zone, token
+
+
+def _replay(context: Context, params: Json, result: Json) -> Json:
+    region, token = context.region, params["ClientToken"]
+    if params != context.params:
+        raise AwsError(
+            "IdempotentParameterMismatch",
+            f"The client token {token} has been used before with different parameters.",
+        )
+    if "Instances" in result:
+        machines = [region.ec2.machines.get(it["InstanceId"]) for it in result["Instances"]]
+        if all(machines) and (
+            context.state.settings.dead_token_replays or all(map(kinds.INSTANCE.alive, machines))
+        ):
+            return {**result, "Instances": [kinds.INSTANCE.view(region, it) for it in machines]}
+        raise AwsError(
+            "IdempotentInstanceTerminated",
+            f"The client token {token} is associated with a terminated instance.",
+        )
+    for kind in kinds.KINDS.values():
+        first = result.get(kind.noun, {})
+        if thing := kind.store(region).get(first.get(f"{kind.noun}Id")) if first else None:
+            return {**result, kind.noun: kind.view(region, thing)}
+    return result

@@ -1,0 +1,89 @@
+"""Everything that the simulated accounts hold."""
+
+import itertools
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime, timezone
+from typing import Any
+
+from moto.ec2.models import ec2_backends
+
+from salt_ext.sandbox.aws.catalog import IMAGES, ImageSpec
+from salt_ext.sandbox.aws.ec2.backend import Backend
+from salt_ext.sandbox.aws.wire import AwsError, Json
+from salt_ext.sandbox.rest import Timeline
+from salt_ext.sandbox.world import World
+
+
+@dataclass
+class Settings:
+    """How the accounts behave. A test may change these between calls."""
+
+    launch_configurations: bool = True
+    """False refuses to create them, as accounts made since October 2024 do."""
+    no_capacity: bool = False
+    """True fails every launch with InsufficientInstanceCapacity."""
+    dead_token_replays: bool = False
+    """True answers the token of a terminated instance with that instance, not with an error."""
+
+
+class State:
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self.time = Timeline(world)
+        self.settings = Settings()
+        self.regions: dict[tuple[str, str], Region] = {}
+        self.images: list[ImageSpec] = list(IMAGES)
+        self.sessions: dict[str, str] = {}
+        """The account of each access key that STS has handed out."""
+
+    def region(self, account: str, name: str) -> "Region":
+        if (account, name) not in self.regions:
+            if name not in ec2_backends[account].regions:
+                raise AwsError("AuthFailure", f"The sandbox has no region '{name}'.", 401)
+            self.regions[account, name] = Region(self, account, name)
+        return self.regions[account, name]
+
+    def date(self) -> datetime:
+        """The present, as moto keeps times: in UTC, without a zone."""
+        return datetime.fromtimestamp(self.time.now(), timezone.utc).replace(tzinfo=None)
+
+
+class Region:
+    """One account's part of one region: moto's EC2 backend, and what moto does not keep."""
+
+    def __init__(self, state: State, account: str, name: str) -> None:
+        self.state, self.account, self.name = state, account, name
+        self.ec2: Any = Backend(name, account)
+        ec2_backends[account][name] = self.ec2
+        for image in state.images:
+            self.ec2.add_image(image)
+        self.zones: list[str] = [zone.name for zone in self.ec2.describe_availability_zones()]
+        self.serials: dict[str, int] = defaultdict(itertools.count().__next__)
+        """A fixed order of resources, so that pages survive creates and deletes."""
+        self.tokens: dict[tuple[str, ...], tuple[Json, Json]] = {}
+        self.before: dict[str, tuple[float, str, Json]] = {}
+        """When each resource last changed, its kind, and how it looked until then."""
+        self.holds: dict[str, float] = {}
+        """Until when something that is gone from sight still depends on a resource."""
+        self.rules: dict[str, list[Json]] = {}
+        self.templates: dict[str, Any] = {}
+        self.placement_groups: dict[str, Any] = {}
+        self.launch_configs: dict[str, Json] = {}
+        self.groups: dict[str, Any] = {}
+        self.activities: list[Json] = []
+        self.balancers: dict[str, Any] = {}
+        self.targets: dict[str, Any] = {}
+
+    def tags(self, resource_id: str) -> dict[str, str]:
+        return self.ec2.tags.get(resource_id) or {}
+
+    def tag_list(self, resource_id: str) -> list[Json]:
+        return [{"Key": key, "Value": value} for key, value in self.tags(resource_id).items()]
+
+    def hold(self, seconds: float, *keys: str) -> None:
+        for key in keys:
+            self.holds[key] = max(self.holds.get(key, 0), self.state.time.now() + seconds)
+
+    def held(self, key: str) -> bool:
+        return self.holds.get(key, 0) > self.state.time.now()
