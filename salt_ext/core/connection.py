@@ -46,7 +46,7 @@ class Connection(ABC):
         self.secrets: set[str] = set()
         self._cache = cache
         self._journals: dict[str, Journal] = {}
-        self._seen: dict[str, float] = {}
+        self._seen: dict[str, dict[str, float]] = {}
 
     @abstractmethod
     def place(self, kind: str) -> tuple[str, ...]:
@@ -78,17 +78,25 @@ class Connection(ABC):
         key = digest(self.place(kind), self.account(), kind, name)
         return lock.hold(self._cache / "locks", key, what, self.timeout)
 
-    def saw(self, ids: Iterable[str]) -> None:
-        self._seen.update(dict.fromkeys(ids, clock.now()))
-
-    def forget(self, ids: Iterable[str]) -> None:
+    def saw(self, ids: Iterable[str], kind: str = "") -> None:
+        now = clock.now()
         for resource_id in ids:
-            self._seen.pop(resource_id, None)
+            self._seen.setdefault(resource_id, {})[kind] = now
 
-    def doubt(self, resource_id: str) -> float:
-        """For how much longer a NotFound for this id is taken for lag."""
-        seen = self._seen.get(resource_id)
-        return 0.0 if seen is None else max(seen + self.window - clock.now(), 0.0)
+    def forget(self, ids: Iterable[str], kind: str = "") -> None:
+        for resource_id in ids:
+            for each in (kind, ""):
+                self._seen.get(resource_id, {}).pop(each, None)
+
+    def doubt(self, resource_id: str, kind: str | None = None) -> float:
+        """
+        For how much longer a NotFound for this id is taken for lag.
+
+        Give ``kind`` where ids are names: a role that was seen says nothing of a namesake profile.
+        """
+        sightings = self._seen.get(resource_id, {})
+        times = [at for each, at in sightings.items() if kind is None or each in (kind, "")]
+        return max(max(times) + self.window - clock.now(), 0.0) if times else 0.0
 
     def redact(self, text: str) -> str:
         """Providers quote requests in their errors."""

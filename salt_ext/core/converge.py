@@ -210,12 +210,13 @@ class _State(Generic[W]):
         look = self._look()
         return {
             "made": [[look.key(kind), sketch] for step in steps for kind, sketch in step.makes],
-            "gone": [
-                f"{look.key(step.function.partition('.')[0])} {resource_id}"
-                for step in steps
-                for resource_id in step.removes
-            ],
+            "gone": [f"{look.key(kind)} {gone}" for step in steps for kind, gone in _removed(step)],
         }
+
+
+def _removed(step: Step) -> list[tuple[str, str]]:
+    module = step.function.partition(".")[0]
+    return [(module, each) if isinstance(each, str) else each for each in step.removes]
 
 
 def _with_self(value: Any, new: Any) -> Any:

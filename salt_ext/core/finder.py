@@ -60,7 +60,7 @@ class Finder(Generic[C]):
             and satisfies(resource, where)
             and (dead or self.alive(resource))
         ]
-        cloud.saw(resource["id"] for resource in found if self.alive(resource))
+        cloud.saw((resource["id"] for resource in found if self.alive(resource)), self.kind)
         return sorted(found, key=lambda resource: (resource.get("name") or "", resource["id"]))
 
     def get(self, cloud: C, name: str, where: Where | None = None) -> Resource | None:
@@ -103,7 +103,7 @@ class Finder(Generic[C]):
                     raise CloudError(
                         f"The {self.noun} {label(found)} is {found.get('state')}: {reason}"
                     )
-                cloud.saw([found["id"]])
+                cloud.saw([found["id"]], self.kind)
                 if check(found):
                     done[found["id"]] = found
                     del waiting[found["id"]]
@@ -144,7 +144,7 @@ class Finder(Generic[C]):
                 raise NotYet(_summary(waiting))
 
         cloud.wait(f"{self._name(resources)} to go", probe, self.timeout)
-        cloud.forget(tokens)
+        cloud.forget(tokens, self.kind)
         cloud.journal(self.kind).gone(list(tokens), list(tokens.values()))
 
     def youth(self, cloud: C, resource_id: str) -> float:
@@ -237,7 +237,7 @@ class _Sight(Generic[C]):
             (name, now + doubt)
             for name in self._names
             if name not in self._found and name not in gone_ids
-            if (doubt := self._cloud.doubt(name))
+            if (doubt := self._cloud.doubt(name, self._finder.kind))
         ]
         for entry in list(self._creates):
             end = entry.at + self._cloud.window

@@ -70,9 +70,9 @@ class Journal:
                 return replace(entry, name=name)
         return None
 
-    def intend(self, name: str, request: str, count: int) -> Entry:
+    def intend(self, name: str, request: str, count: int, token: str | None = None) -> Entry:
         """A new intent. It reaches the disk when it is first marked as sent."""
-        token = str(uuid.uuid4())
+        token = token or str(uuid.uuid4())
         return Entry(OPEN, digest(name), token, clock.now(), name, self._account(), request, count)
 
     def mark_sent(self, intent: Entry) -> None:

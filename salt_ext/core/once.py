@@ -50,6 +50,8 @@ class Create(Generic[C]):
     """Reads what holds the unique key, where that key is not the name."""
     where: Where = field(default_factory=dict)
     count: int = 1
+    token: str | None = None
+    """In place of a fresh one, when the caller has a client token of its own."""
 
     def once(self) -> list[str]:
         """Return the new ids. They may not be readable yet."""
@@ -59,7 +61,8 @@ class Create(Generic[C]):
                 return self._settle(intent, resumed=True)
             except TokenSpent:
                 journal.retire(intent)
-        return self._settle(journal.intend(self.name, request, self.count), resumed=False)
+        intent = journal.intend(self.name, request, self.count, self.token)
+        return self._settle(intent, resumed=False)
 
     def _settle(self, intent: Entry, resumed: bool) -> list[str]:
         journal = self.cloud.journal(self.finder.kind)
@@ -74,7 +77,7 @@ class Create(Generic[C]):
         if resumed and self.client_token:
             self._check_replay(ids)
         journal.made(intent, ids)
-        self.cloud.saw(ids)
+        self.cloud.saw(ids, self.finder.kind)
         return ids
 
     def _send_until_known(self, attempt: Attempt) -> list[str]:

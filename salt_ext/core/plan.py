@@ -88,7 +88,8 @@ class Step:
     """What it does to the state's own resource. ``tidy`` removes a twin of it."""
     makes: Sequence[tuple[str, Resource]] = ()
     """Kind and sketch of what it makes, for later states of a dry run."""
-    removes: Sequence[str] = ()
+    removes: Sequence[str | tuple[str, str]] = ()
+    """Ids of the function's own kind, or kind and id."""
     note: str = ""
 
 
