@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from salt_ext.core.errors import InputError, NotFound
+from salt_ext.core.errors import NotFound
 from salt_ext.core.finder import Finder
 from salt_ext.core.once import Attempt, Create
 from salt_ext.core.resource import Resource, Where, as_list
@@ -166,11 +166,9 @@ def set_tags(
     put: Mapping[str, str] | None,
     remove: Sequence[str] | None,
 ) -> list[Resource]:
-    put, remove = put or {}, [key for key in remove or () if key not in (put or {})]
-    if kept := [key for key in remove if key.startswith(tagging.RESERVED)]:
-        raise InputError(f"The tag {kept[0]!r} is reserved and cannot be removed.")
-    for resource in resources if put else ():
-        tagging.check_room((resource["tags"].keys() | put.keys()) - set(remove))
+    put, remove = put or {}, remove or ()
+    for resource in resources:
+        remove = tagging.removable(resource["tags"], put, remove)
     for ids in chunks([each["id"] for each in resources], _MOST_IDS):
         # Never with an empty list: DeleteTags would then delete them all.
         if remove:

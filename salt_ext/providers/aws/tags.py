@@ -59,5 +59,15 @@ def for_create(tags: Mapping[str, str] | None, token: str, name: str | None) -> 
     return to_api({**everything, TOKEN: token})
 
 
+def removable(found: Mapping[str, str], put: Mapping[str, str], remove: Iterable[str]) -> list[str]:
+    """Check a change of tags, and return the keys that it removes."""
+    keys = [key for key in remove if key not in put]
+    if reserved := [key for key in keys if key.startswith(RESERVED)]:
+        raise InputError(f"The tag {reserved[0]!r} is reserved and cannot be removed.")
+    if put.keys() - found.keys():
+        check_room((found.keys() | put.keys()) - set(keys))
+    return keys
+
+
 def shown(tags: Mapping[str, str], put: Mapping[str, str], removed: Iterable[str]) -> bool:
     return put.items() <= tags.items() and not any(key in tags for key in removed)

@@ -1,0 +1,64 @@
+"""EC2 key pairs."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from salt_ext.core.errors import InputError
+from salt_ext.core.finder import Finder
+from salt_ext.core.resource import Resource
+from salt_ext.providers.aws import ec2, keys, removal
+from salt_ext.providers.aws.account import Account, Reply
+
+
+def _convert(item: Reply) -> Resource:
+    return {
+        **ec2.common(item, item.get("KeyPairId") or item["KeyName"]),
+        "name": item["KeyName"],
+        "key_type": item.get("KeyType"),
+        "fingerprint": item.get("KeyFingerprint"),
+        "public_key": keys.bare(item.get("PublicKey")),
+    }
+
+
+finder: Finder[Account] = Finder(
+    "aws_key_pair",
+    "key pair",
+    ec2.Table(
+        "describe_key_pairs",
+        "KeyPairs",
+        "key",
+        "key-pair-id",
+        _convert,
+        name_filter="key-name",
+        page=None,
+        params={"IncludePublicKey": True},
+    ),
+)
+
+
+def check_name(name: str) -> None:
+    if not name.isascii() or len(name) > 255:
+        raise InputError("A key pair's name is at most 255 ASCII characters. Rename it.")
+
+
+def create(aws: Account, name: str, public_key: str, tags: Mapping[str, str] | None) -> Resource:
+    new = ec2.create(
+        aws,
+        finder,
+        name,
+        tags,
+        "import_key_pair",
+        "key-pair",
+        {"KeyName": name, "PublicKeyMaterial": public_key.encode()},
+        lambda reply: reply.get("KeyPairId") or name,
+        name_tag=False,
+        conflicts=("InvalidKeyPair.Duplicate",),
+    )
+    return finder.until(aws, new, "show")
+
+
+def delete(aws: Account, pair: Resource) -> Resource:
+    # By id where there is one: a delete by name succeeds whether or not EC2 knows of the pair yet.
+    which = {"KeyName": pair["name"]} if pair["id"] == pair["name"] else {"KeyPairId": pair["id"]}
+    send = partial(aws.ec2.delete_key_pair, **which)
+    return removal.delete(aws, finder, pair, send, ["InvalidKeyPair.NotFound"])

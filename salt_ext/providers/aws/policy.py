@@ -1,0 +1,123 @@
+"""IAM policy documents, compared by meaning."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from pydantic import AfterValidator
+
+from salt_ext.core.resource import as_list
+from salt_ext.core.values import Document
+
+EC2_MAY_ASSUME = {
+    "Version": "2012-10-17",
+    "Statement": [
+        {
+            "Effect": "Allow",
+            "Principal": {"Service": "ec2.amazonaws.com"},
+            "Action": "sts:AssumeRole",
+        }
+    ],
+}
+_PRINCIPALS = ("Principal", "NotPrincipal")
+_ACCOUNT_KEY = re.compile(r"(Account|Owner)$", re.I)
+
+
+def _account(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_account(each) for each in value]
+    if isinstance(value, bool) or not str(value).strip().isdigit():
+        return value
+    if len(text := str(value).strip()) != 12:
+        raise ValueError(
+            f"the account id {text} does not have 12 digits. YAML drops leading zeros from a "
+            "number, so put it in quotes"
+        )
+    return text
+
+
+def _statement(statement: Any) -> dict[str, Any]:
+    if not isinstance(statement, Mapping) or "Effect" not in statement:
+        raise ValueError("each item of `Statement` needs to be a mapping with an `Effect`")
+    mended = dict(statement)
+    for key in _PRINCIPALS:
+        if isinstance(mended.get(key), Mapping) and "AWS" in mended[key]:
+            mended[key] = {**mended[key], "AWS": _account(mended[key]["AWS"])}
+    if conditions := mended.get("Condition"):
+        if not isinstance(conditions, Mapping) or not all(
+            isinstance(tests, Mapping) for tests in conditions.values()
+        ):
+            raise ValueError("`Condition` needs to map operators to mappings of keys to values")
+        # YAML reads the operator Null as nothing.
+        mended["Condition"] = {
+            operator or "Null": {
+                key: _account(value) if _ACCOUNT_KEY.search(str(key)) else value
+                for key, value in tests.items()
+            }
+            for operator, tests in conditions.items()
+        }
+    return mended
+
+
+def _checked(document: dict[str, Any]) -> dict[str, Any]:
+    if not (statements := document.get("Statement")):
+        raise ValueError("needs a `Statement`")
+    mended = [_statement(each) for each in as_list(statements)]
+    whole = {**document, "Statement": mended if isinstance(statements, list) else mended[0]}
+    return dict(json.loads(json.dumps(whole, default=str)))
+
+
+Policy = Annotated[Document, AfterValidator(_checked)]
+
+
+def text(document: Mapping[str, Any]) -> str:
+    """IAM takes only Latin-1 characters, so the rest stay escaped."""
+    return json.dumps(document, separators=(",", ":"))
+
+
+def size(document: Mapping[str, Any]) -> int:
+    """As IAM counts it: without white space."""
+    return len("".join(text(document).split()))
+
+
+def same(one: Mapping[str, Any] | None, other: Mapping[str, Any] | None) -> bool:
+    return one is not None and other is not None and _meaning(one) == _meaning(other)
+
+
+def _meaning(document: Mapping[str, Any]) -> tuple[Any, ...]:
+    statements = {
+        json.dumps(_canonical_statement(each), sort_keys=True)
+        for each in as_list(document.get("Statement", []))
+    }
+    return document.get("Version", "2008-10-17"), document.get("Id") or None, statements
+
+
+def _canonical_statement(statement: Mapping[str, Any]) -> dict[str, Any]:
+    canonical: dict[str, Any] = {}
+    for key, value in statement.items():
+        if value in ("", {}, None):
+            continue
+        if key in ("Action", "NotAction"):
+            value = [str(action).lower() for action in as_list(value)]
+        elif key in _PRINCIPALS:
+            value = dict(value) if isinstance(value, Mapping) else {"AWS": value}
+            if "AWS" in value:
+                value["AWS"] = [_bare_account(str(each)) for each in as_list(value["AWS"])]
+        canonical[key] = _canonical(value)
+    return canonical
+
+
+def _bare_account(principal: str) -> str:
+    return re.sub(r"^arn:[^:]+:iam::(\d{12}):root$", r"\1", principal)
+
+
+def _canonical(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _canonical(item) for key, item in value.items()}
+    return sorted({str(v).lower() if isinstance(v, bool) else str(v) for v in as_list(value)})
+
+
+def trusted_roles(document: Mapping[str, Any]) -> list[str]:
+    """The names of the roles that a policy has as principals."""
+    return re.findall(r':role/(?:[^"]*/)?([^"/]+)"', text(document))
