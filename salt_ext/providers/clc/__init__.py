@@ -1,0 +1,1 @@
+"""CenturyLink Cloud, API v2."""

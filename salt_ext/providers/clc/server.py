@@ -1,0 +1,204 @@
+"""Reading servers."""
+
+import contextlib
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import TypeVar
+
+from salt_ext.core import clock
+from salt_ext.core.errors import InputError, NotFound, ProviderError
+from salt_ext.core.finder import Finder
+from salt_ext.core.resource import Resource, Where, ambiguous, satisfies
+from salt_ext.core.wait import NotYet, within
+from salt_ext.providers.clc import catalog, naming
+from salt_ext.providers.clc.account import Account
+from salt_ext.providers.http import Json
+
+T = TypeVar("T")
+
+TIMEOUT = 3600.0
+PASSING = ("building", "deleting")
+_STATES = {"underconstruction": "building", "queuedfordelete": "deleting", "started": "running"}
+
+
+def _from_api(clc: Account, shown: Json) -> Resource:
+    server_id, details = shown["id"].upper(), shown.get("details") or {}
+    mark, description = naming.read(server_id, clc.alias, shown.get("description") or "")
+    status = shown.get("status") or "unknown"
+    state = ((details.get("powerState") or status) if status == "active" else status).lower()
+    addresses = details.get("ipAddresses") or []
+    private = [each["internal"] for each in addresses if each.get("internal")]
+    public = [each["public"] for each in addresses if each.get("public")]
+    return {
+        "id": server_id,
+        "name": mark.name,
+        "state": _STATES.get(state, state),
+        "description": description,
+        "location": (shown.get("locationId") or server_id[:3]).upper(),
+        "group_id": (shown.get("groupId") or "").lower(),
+        "template": mark.template,
+        "os_type": shown.get("osType"),
+        "type": shown.get("type"),
+        "storage_type": shown.get("storageType"),
+        "managed_os": bool(shown.get("isManagedOS")),
+        "cpu": details.get("cpu"),
+        "memory": details["memoryMB"] // 1024 if details.get("memoryMB") else None,
+        "storage": details.get("storageGB"),
+        "private_ip": next(iter(private), None),
+        "public_ip": next(iter(public), None),
+        "private_ips": private,
+        "public_ips": public,
+        "alert_policy_ids": [each["id"].lower() for each in details.get("alertPolicies") or ()],
+        "custom_fields": {each["id"]: each["value"] for each in details.get("customFields") or ()},
+        "created": (shown.get("changeInfo") or {}).get("createdDate"),
+        "counted": mark.counted,
+        "token": mark.token,
+    }
+
+
+def fetch(clc: Account, server_id: str, **query: str) -> Resource | None:
+    """One look, with no allowance for lag."""
+    shown = clc.find("servers", server_id, **query)
+    return _from_api(clc, shown) if shown and not shown.get("isTemplate") else None
+
+
+def _read(clc: Account, names: Sequence[str] | None, where: Where) -> list[Resource]:
+    """There is no call that lists servers: groups link to them, and each costs a call."""
+    seeds = [name for name in names or () if naming.is_seed(name)]
+    ids = [name for name in names or () if name not in seeds]
+    if names is None or seeds:
+        ids += [
+            server_id
+            for group in catalog.groups(clc, where.get("location") or clc.location)
+            if where.get("group_id") in (None, group["id"])
+            for server_id in group["server_ids"]
+            if names is None or any(naming.could_be(server_id, seed) for seed in seeds)
+        ]
+    return [found for server_id in dict.fromkeys(ids) if (found := fetch(clc, server_id))]
+
+
+FINDER = Finder("clc_server", "server", _read, lambda each: each["state"] != "deleted", TIMEOUT)
+
+
+def find(
+    clc: Account, names: Sequence[str] | None = None, group: str | None = None
+) -> list[Resource]:
+    """With no selector, and no location chosen, the servers of every data center."""
+    if names is None and group is None and not clc.chosen_location:
+        places = catalog.locations(clc)
+        return [each for place in places for each in FINDER.find(clc, None, {"location": place})]
+    where = {"group_id": catalog.group(clc, group)["id"]} if group else {}
+    return FINDER.find(clc, None if names is None else [*map(naming.canonical, names)], where)
+
+
+def check_namesakes(servers: Sequence[Resource], name: str) -> None:
+    """Several servers may share a name only if they were built as a set."""
+    if len(singles := [each for each in servers if not each["counted"]]) > 1:
+        error = ambiguous(singles, "server", name)
+        raise type(error)(f"{error} To manage them all, give `exact_count` and `count_group`.")
+
+
+def select(
+    clc: Account,
+    name: str | None,
+    group: str | None,
+    server_ids: Sequence[str] | None,
+    missing_ok: bool = False,
+) -> list[Resource]:
+    """The servers that a write is for. No selector never means all."""
+    if (name is None) == (server_ids is None):
+        raise InputError("Give either `name` or `server_ids`.")
+    if name is not None and naming.is_seed(name):
+        group = group or catalog.DEFAULT_GROUP
+        found = find(clc, [name], group)
+        check_namesakes(found, name)
+        missing = [] if found else [f"{name} in the group {group}"]
+    else:
+        ids = [each.upper() for each in ([name] if name else server_ids or ())]
+        found = [each for each in FINDER.find(clc, ids) if each["id"] in ids]
+        missing = sorted(set(ids) - {each["id"] for each in found})
+    if missing and not missing_ok:
+        raise no_server(missing)
+    return found
+
+
+def no_server(missing: Sequence[str]) -> NotFound:
+    return NotFound(f"There is no server {', '.join(missing)}. Check the spelling and `alias`.")
+
+
+def created_at(server: Resource) -> float:
+    with contextlib.suppress(TypeError, ValueError):
+        return datetime.strptime(server["created"][:19] + "Z", "%Y-%m-%dT%H:%M:%S%z").timestamp()
+    return 0.0
+
+
+def young_until(clc: Account, server: Resource) -> float:
+    """Until when a 404 for this server proves nothing."""
+    entries = clc.journal(FINDER.kind).recent()
+    births = [entry.at for entry in entries if entry.token == server["token"]]
+    return max([min(created_at(server), clock.now()), *births]) + clc.window
+
+
+def past_lag(clc: Account, server: Resource, send: Callable[[], T]) -> T:
+    """Make a call about a server that was just seen, which may still answer 404."""
+    errors: list[ProviderError] = []
+
+    def probe() -> list[T]:
+        try:
+            return [send()]
+        except ProviderError as error:
+            if error.code != "404":
+                raise
+            errors.append(error)
+            raise NotYet("not visible") from None
+
+    seconds = young_until(clc, server) - clock.now()
+    if results := within(seconds, f"server {server['id']} to show", probe):
+        return results[0]
+    raise errors[-1]
+
+
+def until(clc: Account, servers: Sequence[Resource], goal: str, **fields: object) -> list[Resource]:
+    return FINDER.until_all(clc, servers, goal, lambda each: satisfies(each, fields))
+
+
+def note_gone(clc: Account, servers: Sequence[Resource]) -> None:
+    if ids := [each["id"] for each in servers]:
+        clc.forget(ids)
+        clc.journal(FINDER.kind).gone(ids, [each["token"] for each in servers])
+
+
+def settle(clc: Account, servers: Sequence[Resource]) -> list[Resource]:
+    """Wait out builds and deletes that we hold no job for, and return the servers that are left."""
+    now = {each["id"]: each for each in servers}
+    doubts = {each["id"]: young_until(clc, each) for each in servers}
+
+    def probe() -> list[Resource]:
+        for server in [each for each in now.values() if each["state"] in PASSING]:
+            found = fetch(clc, server["id"])
+            if found and FINDER.alive(found):
+                now[server["id"]] = found
+            elif found or clock.now() >= doubts[server["id"]]:
+                note_gone(clc, [now.pop(server["id"])])
+        if busy := [f"{i} {each['state']}" for i, each in now.items() if each["state"] in PASSING]:
+            raise NotYet(", ".join(busy))
+        return list(now.values())
+
+    return clc.wait("servers to be built or deleted", probe, TIMEOUT)
+
+
+def shows(
+    clc: Account,
+    server: Resource,
+    check: Callable[[Resource], object],
+    seconds: float | None = None,
+) -> bool:
+    """Whether a write whose outcome is unknown shows, by default within the consistency window."""
+
+    def probe() -> bool:
+        if (found := fetch(clc, server["id"])) and check(found):
+            return True
+        raise NotYet("no change")
+
+    what = f"server {server['id']} to show a change that got no reply"
+    return bool(within(clc.window if seconds is None else seconds, what, probe))

@@ -1,0 +1,1 @@
+"""Google Cloud: the TPU API, v2 and v1."""

@@ -1,0 +1,210 @@
+"""Writing TPUs. Each function returns once its effect can be read."""
+
+import contextlib
+from collections.abc import Callable
+
+from salt_ext.core import clock
+from salt_ext.core.errors import CloudError, InputError, ProviderError
+from salt_ext.core.once import Attempt, Create
+from salt_ext.core.plan import change
+from salt_ext.core.resource import Resource
+from salt_ext.core.wait import NotYet, within
+from salt_ext.providers.gcp import node, operations
+from salt_ext.providers.gcp.node import FINDER, PASSING
+from salt_ext.providers.gcp.operations import TIMEOUT, Failed
+from salt_ext.providers.gcp.project import Project
+from salt_ext.providers.gcp.spec import Patch, with_fields
+from salt_ext.providers.http import Json
+
+_WRITABLE = (
+    *("acceleratorType", "description", "labels", "schedulingConfig"),
+    *("runtimeVersion", "networkConfig", "networkConfigs", "serviceAccount", "metadata", "tags"),
+    *("dataDisks", "shieldedInstanceConfig", "bootDiskConfig", "cidrBlock"),
+)
+_WRITABLE_IN_V1 = (*_WRITABLE[:4], "tensorflowVersion", "network", "cidrBlock")
+_NOT_NOW = ("ABORTED", "FAILED_PRECONDITION", "NOT_FOUND")
+
+
+def create(gcp: Project, name: str, body: Json, queued: bool, wait: bool = True) -> Resource:
+    gcp.secrets.update(body.get("metadata", {}).values())
+    node_id, action = f"{gcp.parent}/nodes/{name}", f"create the TPU {name}"
+    started: list[Json] = []
+
+    def send(attempt: Attempt) -> list[str]:
+        if queued:
+            query = {"queuedResourceId": name, "requestId": attempt.token}
+            path, content = gcp.path("queuedResources"), _queued_resource(gcp, name, body)
+        else:
+            path, content, query = gcp.path("nodes"), body, {"nodeId": name}
+        started.append(gcp.call("POST", path, content, query, attempt.sending))
+        return [node_id]
+
+    request = {key: value for key, value in body.items() if key != "metadata"}
+    try:
+        Create(FINDER, gcp, name, request, send, queued, conflicts=("ALREADY_EXISTS",)).once()
+    except ProviderError as error:
+        if gcp.version == "v1" and error.code == "FAILED_PRECONDITION":
+            raise CloudError(f"{error} Google retired API v1 in 2025: use v2.") from None
+        raise
+    if not wait:
+        return FINDER.until(gcp, {"id": node_id, "name": name}, "show")
+    try:
+        # If the reply was lost, the name's conflict proved that the request had arrived.
+        if operation := (started[-1] if started else operations.latest(gcp, name)):
+            operations.finish(gcp, operation, action)
+    except Failed:
+        if node.fetch(gcp, name) is None:
+            node.note_gone(gcp, node_id)
+        raise
+    found = node.settle(gcp, name)
+    if found and found["state"] == "FAILED":
+        # It would stay for good, and hold the name.
+        with contextlib.suppress(CloudError):
+            delete(gcp, found)
+        raise Failed(gcp, action, {"message": found["state_reason"] or "no reason given"})
+    return _reach(gcp, name, "READY", found)
+
+
+def _queued_resource(gcp: Project, name: str, body: Json) -> Json:
+    """The request, not its node, says that it is Spot."""
+    spot = body.get("schedulingConfig", {}).get("spot")
+    inner = {key: value for key, value in body.items() if key != "schedulingConfig"}
+    request = {"tpu": {"nodeSpec": [{"parent": gcp.parent, "nodeId": name, "node": inner}]}}
+    return {**request, **({"spot": {}} if spot else {})}
+
+
+def _reach(gcp: Project, name: str, state: str, found: Resource | None = None) -> Resource:
+    """After an operation has ended. A read may still be from before it."""
+    seen = [found or node.settle(gcp, name)]
+
+    def probe() -> Resource:
+        now = seen[-1]
+        if now and now["state"] == state:
+            return now
+        seen.append(node.settle(gcp, name))
+        raise NotYet(now["state"] if now else "gone")
+
+    if reached := within(gcp.window, f"TPU {name} to be {state}", probe):
+        return reached
+    last = seen[-1] or {"state": "gone", "state_reason": None}
+    reason = f": {last['state_reason']}" if last["state_reason"] else ""
+    raise CloudError(f"The TPU {name} should now be {state}, but is {last['state']}{reason}.")
+
+
+def delete(gcp: Project, found: Resource) -> None:
+    name, queued = found["name"], found["queued_resource"]
+    if found["multislice"]:
+        raise InputError(
+            f"The TPU {name} shares the queued resource {queued} with other nodes, which would go "
+            "with it. Delete that with gcloud."
+        )
+    path = gcp.path("queuedResources", queued) if queued else gcp.path("nodes", name)
+    young_until = clock.now() + FINDER.youth(gcp, found["id"])
+
+    def accepted() -> Json | None:
+        try:
+            reply: Json = gcp.call("DELETE", path, query={"force": "true"} if queued else None)
+        except ProviderError as error:
+            if error.code not in _NOT_NOW:
+                raise
+            # An earlier try, or somebody else, may have begun it.
+            if operations.is_delete(latest := operations.latest(gcp, queued or name)):
+                return latest
+            now = node.fetch(gcp, name)
+            if now is None and error.code == "NOT_FOUND" and clock.now() >= young_until:
+                return None
+            if error.code == "FAILED_PRECONDITION" and now and now["state"] not in PASSING:
+                raise
+            raise NotYet(now["state"] if now else "not visible") from None
+        return reply
+
+    if operation := gcp.wait(f"TPU {name} to accept its deletion", accepted, TIMEOUT):
+        operations.finish(gcp, operation, f"delete the TPU {name}")
+    FINDER.until_gone(gcp, [found])
+
+
+def recreate(gcp: Project, found: Resource, patch: Patch) -> Resource:
+    """Delete a TPU and create it as it was, for one that Google will not restart."""
+    shown, name = node.raw(gcp, found), found["name"]
+    writable = _WRITABLE_IN_V1 if gcp.version == "v1" else _WRITABLE
+    body = {key: shown[key] for key in writable if key in shown}
+    if "networkConfigs" in body:
+        body.pop("networkConfig", None)
+    # A TPU VM reports its subnetwork's range here, which a create would refuse.
+    if not body.get("cidrBlock", "").endswith("/29"):
+        body.pop("cidrBlock", None)
+    delete(gcp, found)
+    try:
+        return create(gcp, name, with_fields(body, patch.onto(shown)), found["queued"])
+    except CloudError as error:
+        failure = CloudError(f"The old TPU {name} was deleted, but the new one is not up. {error}")
+        failure.changes = change("state", found["state"], None)
+        raise failure from None
+
+
+def _operate(
+    gcp: Project,
+    found: Resource,
+    verb: str,
+    send: Callable[[], Json],
+    done: Callable[[Resource], bool] = lambda _: False,
+) -> None:
+    """Start an operation once the node is free to take it, and wait for its end."""
+    name, writes = found["name"], len(gcp.writes)
+    doubts = [clock.now() + gcp.window]
+
+    def accepted() -> Json | None:
+        try:
+            return send()
+        except ProviderError as error:
+            if error.code not in _NOT_NOW:
+                raise
+            now = node.fetch(gcp, name)
+            if error.code == "ABORTED" or (now and now["state"] in PASSING):
+                doubts.append(clock.now() + gcp.window)
+            elif error.code == "FAILED_PRECONDITION" and now and done(now):
+                return None
+            else:
+                # What refuses it may be our own earlier try, whose effect does not show yet.
+                unsure = now is None or error.code == "NOT_FOUND" or len(gcp.writes) > writes
+                if not unsure or clock.now() >= doubts[-1]:
+                    raise
+            raise NotYet(now["state"] if now else "not visible") from None
+
+    if operation := gcp.wait(f"TPU {name} to be free to {verb}", accepted, TIMEOUT):
+        operations.finish(gcp, operation, f"{verb} the TPU {name}")
+
+
+def _method(gcp: Project, found: Resource, verb: str, body: Json) -> Callable[[], Json]:
+    return lambda: gcp.call("POST", f"{gcp.path('nodes', found['name'])}:{verb}", body)
+
+
+def power(gcp: Project, found: Resource, verb: str, state: str) -> Resource:
+    _operate(gcp, found, verb, _method(gcp, found, verb, {}), lambda now: now["state"] == state)
+    return _reach(gcp, found["name"], state)
+
+
+def reimage(gcp: Project, found: Resource, version: str) -> Resource:
+    def done(now: Resource) -> bool:
+        return now["tensorflow_version"] == version and now["state"] not in PASSING
+
+    send = _method(gcp, found, "reimage", {"tensorflowVersion": version})
+    _operate(gcp, found, "reimage", send, done)
+    return FINDER.until(gcp, found, f"run TensorFlow {version}", done)
+
+
+def update(gcp: Project, found: Resource, patch: Patch) -> Resource:
+    if gcp.version == "v1":
+        raise InputError("`api_version: v1` can change nothing in place but the version.")
+    gcp.secrets.update((patch.metadata or {}).values())
+    if not (fields := patch.onto(node.raw(gcp, found))):
+        raise InputError("Give something to change, such as `labels`.")
+    path, query = gcp.path("nodes", found["name"]), {"updateMask": ",".join(fields)}
+    _operate(gcp, found, "update", lambda: gcp.call("PATCH", path, with_fields({}, fields), query))
+
+    def done(now: Resource) -> bool:
+        plain = patch.given("description", "network_tags", "external_ips")
+        same = all(now[field] == value for field, value in plain.items())
+        return same and (patch.labels or {}).items() <= now["labels"].items()
+
+    return FINDER.until(gcp, found, check=done)
