@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from salt_ext.core.connection import Connection
+from salt_ext.core.errors import CloudError
 from salt_ext.core.finder import not_found
 from salt_ext.core.plan import Ref, is_planned, plain
 from salt_ext.core.resource import Resource, digest, only, satisfies
@@ -36,6 +37,14 @@ class Look:
 
     def call(self, function: str, **arguments: Any) -> Any:
         return self.run.call(function, {**plain(arguments), **self._connection})
+
+    def settle(self, function: str, otherwise: Any, **arguments: Any) -> Any:
+        """Wait out a transition that hides what a plan needs. A dry run gets ``otherwise``."""
+        if self.run.test:
+            return otherwise
+        if self._batched:
+            raise CloudError("Only a fresh read is worth waiting on.")
+        return self.call(function, **arguments)
 
     def key(self, kind: str) -> str:
         """Tells this kind, in this account and region, from all else in the run."""
