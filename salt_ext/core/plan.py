@@ -84,7 +84,7 @@ class Step:
     arguments: dict[str, Any] = field(repr=False)
     changes: Changes = field(default_factory=dict)
     """Empty for a step that only waits. Never holds a secret, or an id that is not yet known."""
-    action: Literal["create", "update", "delete", "tidy"] = "update"
+    action: Literal["create", "update", "replace", "delete", "tidy"] = "update"
     """What it does to the state's own resource. ``tidy`` removes a twin of it."""
     makes: Sequence[tuple[str, Resource]] = ()
     """Kind and sketch of what it makes, for later states of a dry run."""
@@ -124,6 +124,6 @@ def _joined(first: Any, second: Any, *otherwise: Any) -> Any:
 
 def action_of(steps: Iterable[Step]) -> str | None:
     actions = {step.action for step in steps if step.changes}
-    if {"create", "delete"} <= actions:
+    if "replace" in actions or {"create", "delete"} <= actions:
         return "replace"
     return next((a for a in ("create", "delete") if a in actions), "update" if actions else None)
