@@ -1,5 +1,6 @@
 """Check, observe, plan, apply, and plan again: the one loop behind every state."""
 
+import contextlib
 from collections.abc import Callable, Mapping
 from typing import Any, Generic, TypeVar
 
@@ -41,7 +42,7 @@ def converge(
     try:
         return {"name": name, **state.converge()}
     except CloudError as error:
-        return failure(name, error, merged(state.changes))
+        return failure(name, error, merged(state.changes)) | state.aftermath()
 
 
 def failure(name: Any, error: CloudError, changes: Changes | None = None) -> StateReturn:
@@ -63,6 +64,7 @@ class _State(Generic[W]):
         self.what = f"{kind.noun} {wanted.name}"
         self.applied: list[Step] = []
         self.changes: list[Changes] = []
+        self._writes_before = len(self.cloud.writes)
 
     def converge(self) -> StateReturn:
         if self.run.may_batch and (plan := self._batched_plan()):
@@ -80,6 +82,12 @@ class _State(Generic[W]):
             finally:
                 self.run.history.batch.drop()
                 self._remember(plan)
+
+    def aftermath(self) -> StateReturn:
+        if len(self.cloud.writes) > self._writes_before:
+            with contextlib.suppress(CloudError):
+                return dict(plain(self.kind.aftermath(self._look(), self.wanted)))
+        return {}
 
     def _look(self, batched: bool = False) -> Look:
         return Look(self.run, self.cloud, self.wanted.connection(), batched)

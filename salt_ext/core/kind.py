@@ -170,6 +170,10 @@ class Kind(ABC, Generic[W]):
         steps = [self._tidy_step(twin) for twin in twins]
         return Plan([*steps, *(self.removal(look, wanted, found) if found else ())], found)
 
+    def aftermath(self, look: Look, wanted: W) -> dict[str, Any]:
+        """More keys for the return of a state whose step has failed."""
+        return {}
+
     def removal(self, look: Look, wanted: W, found: Resource) -> Iterator[Step]:
         """For a kind whose delete needs more observing."""
         return self.delete(wanted, found)
