@@ -42,7 +42,8 @@ class Finder(Generic[C]):
         if (names is not None and not names) or any(value == [] for value in where.values()):
             return []
         # Before the read, so that a create which ends meanwhile is not missed by both.
-        entries = cloud.journal(self.kind).recent()
+        # An old intent is settled too, or a later create would take its resource for a new one.
+        entries = cloud.journal(self.kind).recent(all_open=True)
         gone = {
             pair
             for entry in entries
@@ -213,7 +214,7 @@ class _Sight(Generic[C]):
         ]
 
     def catch_up(self) -> None:
-        missing = self._missing()
+        missing = [(name, end) for name, end in self._missing() if end > clock.now()]
         if not missing:
             return
 

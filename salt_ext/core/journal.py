@@ -56,10 +56,14 @@ class Journal:
         self._account = account
         self._settled: dict[str, Entry] = {}
 
-    def recent(self) -> list[Entry]:
+    def recent(self, all_open: bool = False) -> list[Entry]:
         """Entries young enough that the cloud may not show their effect yet."""
         horizon = clock.now() - self._window
-        return [entry for entry in self._entries() if entry.at > horizon and self._is_ours(entry)]
+        return [
+            entry
+            for entry in self._entries()
+            if (entry.at > horizon or (all_open and entry.state == OPEN)) and self._is_ours(entry)
+        ]
 
     def resume(self, name: str, request: str) -> Entry | None:
         """The intent that an interrupted run left for this very create."""
