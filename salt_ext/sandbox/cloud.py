@@ -100,6 +100,11 @@ class Sandbox:
             self._aws.add_image(ImageSpec(image_id, name or image_id, **fields))
         return image_id
 
+    def serving(self, group_name: str) -> list[str]:
+        """An Auto Scaling group's members that are in service and healthy in all its balancers."""
+        with self._lock:
+            return self._aws.serving(group_name)
+
     def true_ids(self, kind: str, name: str | None = None) -> list[str]:
         """The live resources of a kind, whatever a client can see of them."""
         with self._lock:

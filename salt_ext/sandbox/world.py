@@ -32,18 +32,14 @@ class World:
         """Within one call a resource is either there or not."""
         self._sightings.clear()
 
-    def born(self, kind: str, resource_id: str) -> None:
-        """Start a new resource's lag."""
-        self._births[resource_id] = (self.now(), self.faults.lag)
+    def born(self, kind: str, resource_id: str, lag: float | None = None) -> None:
+        """Start a new resource's lag, or a shorter one."""
+        self._births[resource_id] = (self.now(), self.faults.lag if lag is None else lag)
         self._sightings.pop(resource_id, None)
         for hiding in self.hidings:
             if hiding.kind == kind and hiding.resource_id is None:
                 hiding.resource_id = resource_id
                 break
-
-    def settle(self, resource_id: str) -> None:
-        """End a resource's lag at once."""
-        self._births.pop(resource_id, None)
 
     def visible(self, resource_id: str) -> bool:
         """Whether the present call knows of the resource."""

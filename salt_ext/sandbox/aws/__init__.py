@@ -1,7 +1,8 @@
 """A simulator of AWS: moto, and the behaviour that moto lacks."""
 
 # Each of these registers its actions.
-from salt_ext.sandbox.aws import ssm  # noqa: F401
+from salt_ext.sandbox.aws import alarms, dns, ssm  # noqa: F401
+from salt_ext.sandbox.aws.balancing import classic, policies, targets  # noqa: F401
 from salt_ext.sandbox.aws.ec2 import (  # noqa: F401
     addresses,
     attributes,
@@ -15,6 +16,7 @@ from salt_ext.sandbox.aws.ec2 import (  # noqa: F401
     templates,
     volumes,
 )
+from salt_ext.sandbox.aws.scaling import api, configurations, extras, members, refresh  # noqa: F401
 from salt_ext.sandbox.aws.service import Aws
 
 __all__ = ["Aws"]

@@ -1,5 +1,6 @@
 """One call in progress, and the table of actions that do not go straight to moto."""
 
+import copy
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -63,12 +64,27 @@ class Context:
         return self.truth or self.state.world.visible(key)
 
     def born(self, kind: str, key: str) -> None:
-        world = self.state.world
-        awaited = any(each.kind == kind and each.resource_id is None for each in world.hidings)
-        if awaited or not self.truth:
-            world.born(kind, key)
-        else:
-            world.settle(key)
+        self.state.world.born(kind, key, self.lag)
+
+    def remember(self, kind: str, key: str, view: Json) -> None:
+        """Keep a resource's looks from just before a write, for stale reads."""
+        if self.truth:
+            self.region.before.pop(key, None)
+        elif self.state.world.faults.stale:
+            self.region.before[key] = (self.state.time.now(), kind, copy.deepcopy(view))
+
+    def stale(self, kind: str) -> dict[str, Json]:
+        """For half of the resources that have just changed, how they looked before."""
+        region, world = self.region, self.state.world
+        if self.truth:
+            return {}
+        since = world.now() - world.faults.stale
+        region.before = {key: entry for key, entry in region.before.items() if entry[0] > since}
+        return {
+            key: view
+            for key, (_, name, view) in region.before.items()
+            if name == kind and world.chance(0.5)
+        }
 
     def later(self, event: Callable[[], object], lags: float = 1) -> None:
         self.state.time.after(self.lag * lags, event)

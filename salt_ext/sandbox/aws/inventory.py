@@ -59,5 +59,5 @@ def items(state: State, name: str) -> Iterator[Item]:
         for zone in (zone for route53 in _backends("route53") for zone in route53.zones.values()):
             for record in zone.rrsets:
                 bare = record.name.rstrip(".")
-                own_record = record.type_ in ("NS", "SOA") and bare == zone.name.rstrip(".")
-                yield Item(f"{bare} {record.type_}", (bare, f"{bare}."), own_record)
+                own_record = record.type in ("NS", "SOA") and bare == zone.name.rstrip(".")
+                yield Item(f"{bare} {record.type}", (bare, f"{bare}."), own_record)

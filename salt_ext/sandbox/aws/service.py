@@ -94,6 +94,12 @@ class Aws:
             f"{kind} {it}" for kind in inventory.NAMES for it in self.true_ids(kind, None) or ()
         ]
 
+    def serving(self, group_name: str) -> list[str]:
+        with self.state.time.present():
+            regions = self.state.regions.values()
+            groups = [it.groups[group_name] for it in regions if group_name in it.groups]
+            return sorted(it.machine.id for group in groups for it in group.serving())
+
     def add_image(self, image: ImageSpec) -> None:
         self.state.images.append(image)
         for region in self.state.regions.values():

@@ -34,6 +34,8 @@ class State:
         self.settings = Settings()
         self.regions: dict[tuple[str, str], Region] = {}
         self.images: list[ImageSpec] = list(IMAGES)
+        self.record_changes: dict[str, float] = {}
+        """When each change of Route 53 is in sync."""
         self.sessions: dict[str, str] = {}
         """The account of each access key that STS has handed out."""
 

@@ -22,25 +22,11 @@ def look(region: Region, kind: Kind, thing: Any) -> Json:
     return view
 
 
-def _stale(context: Context, kind: Kind) -> dict[str, Json]:
-    """For half of the resources that have just changed, how they looked before."""
-    region, world = context.region, context.state.world
-    if context.truth or not region.before:
-        return {}
-    since = world.now() - world.faults.stale
-    region.before = {key: entry for key, entry in region.before.items() if entry[0] > since}
-    return {
-        key: view
-        for key, (_, name, view) in region.before.items()
-        if name == kind.name and world.chance(0.5)
-    }
-
-
 def rows(context: Context, kind: Kind, ids: list[str]) -> Iterator[tuple[int, Json]]:
     """What a describe finds, each with its place in the region's order."""
     region, params = context.region, context.params
     tests = filters.parse(params.get("Filters") or params.get("Filter") or [])
-    store, stale = kind.store(region), _stale(context, kind)
+    store, stale = kind.store(region), context.stale(kind.name)
     for key in ids:
         if not ((key in store or key in stale) and context.sees(key)):
             raise kind.missing(key)

@@ -49,10 +49,8 @@ def answer(context: Context) -> Any:
         return _replay(context, *region.tokens[token])
     before = _looks(context, named) if call.write else {}
     result = context.answer() if ours else bridge.render(call, context.moto())
-    for key, entry in before.items():
-        region.before[key] = entry
-        if context.truth:
-            del region.before[key]
+    for key, (kind, view) in before.items():
+        context.remember(kind, key, view)
     if token:
         region.tokens[token] = (context.params, copy.deepcopy(result))
     return result
@@ -80,7 +78,7 @@ def _check_ids(context: Context, named: list[str]) -> None:
                 raise AwsError(code, error.message) from None
 
 
-def _looks(context: Context, named: list[str]) -> dict[str, tuple[float, str, Json]]:
+def _looks(context: Context, named: list[str]) -> dict[str, tuple[str, Json]]:
     """How the resources that a write names look before it."""
     region, looks = context.region, {}
     if not context.state.world.faults.stale:
@@ -90,7 +88,7 @@ def _looks(context: Context, named: list[str]) -> dict[str, tuple[float, str, Js
             tables = region.ec2.route_tables.values()
             key = next((table.id for table in tables if key in table.all_associations_ids), "")
         if (kind := kinds.kind_of(key)) and (thing := kind.store(region).get(key)):
-            looks[key] = (context.state.time.now(), kind.name, describe.look(region, kind, thing))
+            looks[key] = (kind.name, describe.look(region, kind, thing))
     return looks
 
 

@@ -280,9 +280,11 @@ NETWORK_INTERFACE = Kind(
         interface-type mac-address private-ip-address private-dns-name requester-id
         requester-managed source-dest-check group-id=Groups.GroupId group-name=Groups.GroupName
         addresses.private-ip-address=PrivateIpAddresses.PrivateIpAddress
-        association.public-ip=Association.PublicIp association.allocation-id=Association.AllocationId
+        association.public-ip=Association.PublicIp
+        association.allocation-id=Association.AllocationId
         association.association-id=Association.AssociationId
-        attachment.instance-id=Attachment.InstanceId attachment.attachment-id=Attachment.AttachmentId
+        attachment.instance-id=Attachment.InstanceId
+        attachment.attachment-id=Attachment.AttachmentId
         attachment.device-index=Attachment.DeviceIndex attachment.status=Attachment.Status
         attachment.instance-owner-id=Attachment.InstanceOwnerId
         attachment.delete-on-termination=Attachment.DeleteOnTermination"""
@@ -294,6 +296,7 @@ NETWORK_INTERFACE = Kind(
         "group-id": lambda it: _group_ids([it]),
         "attachment.instance-id": lambda it: [it.instance and it.instance.id],
     },
+    default=lambda it: it.requester_managed,
 )
 ADDRESS = Kind(
     "address",

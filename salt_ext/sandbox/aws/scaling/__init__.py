@@ -1,0 +1,1 @@
+"""Auto Scaling. moto keeps no time here, so none of it is moto's."""
