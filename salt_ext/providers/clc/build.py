@@ -11,7 +11,7 @@ from salt_ext.core.once import Attempt, Create
 from salt_ext.core.plan import change
 from salt_ext.core.resource import Resource
 from salt_ext.core.wait import NotYet
-from salt_ext.providers.clc import catalog, jobs, lifecycle, naming, server
+from salt_ext.providers.clc import catalog, jobs, lifecycle, naming, public_ip, server, settings
 from salt_ext.providers.clc.account import Account
 from salt_ext.providers.clc.server import FINDER, TIMEOUT
 from salt_ext.providers.clc.spec import Spec
@@ -149,6 +149,17 @@ def create(
     failure = CloudError(" ".join([*map(str, problems), *rest]))
     failure.changes = change("server_ids", None, ids) if ids else {}
     raise failure
+
+
+def set_up(clc: Account, servers: list[Resource], spec: Spec) -> list[Resource]:
+    """Add what a build request cannot hold."""
+    try:
+        if spec.alert_policy_id:
+            servers = settings.set_policy(clc, servers, "alert", spec.alert_policy_id)
+        return public_ip.add(clc, servers, spec.ports() or []) if spec.add_public_ip else servers
+    except CloudError as error:
+        ids = ", ".join(each["id"] for each in servers)
+        raise CloudError(f"{error} Built, but only partly set up: {ids}.") from None
 
 
 def _drop_failures(clc: Account, name: str, builds: list[_Build]) -> list[CloudError]:

@@ -164,7 +164,7 @@ def until(clc: Account, servers: Sequence[Resource], goal: str, **fields: object
 
 def note_gone(clc: Account, servers: Sequence[Resource]) -> None:
     if ids := [each["id"] for each in servers]:
-        clc.forget(ids)
+        clc.forget(ids, FINDER.kind)
         clc.journal(FINDER.kind).gone(ids, [each["token"] for each in servers])
 
 

@@ -48,7 +48,7 @@ def set_custom_fields(
 
 def set_policy(
     clc: Account, servers: Sequence[Resource], kind: catalog.PolicyKind, policy_id: str
-) -> None:
+) -> list[Resource]:
     for each in servers:
         if kind == "alert":
             _add_alert_policy(clc, each, policy_id)
@@ -62,6 +62,7 @@ def set_policy(
             raise NotYet(f"not on {', '.join(missing)}")
 
     clc.wait(f"the policy {policy_id} to show", probe, server.TIMEOUT)
+    return server.until(clc, servers, "show")
 
 
 def _add_alert_policy(clc: Account, found: Resource, policy_id: str) -> None:

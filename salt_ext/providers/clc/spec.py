@@ -59,9 +59,8 @@ def _texts(value: Any) -> dict[str, str]:
     if isinstance(value, list) and all(isinstance(v, Mapping) and "value" in v for v in value):
         value = [{each.get("id") or each.get("name"): each["value"]} for each in value]
     # A checkbox reads back in lower case.
-    spelling = {None: "", "True": "true", "False": "false"}
     return {
-        key: spelling.get(text, text) if text is None or isinstance(text, str) else text
+        key: text.lower() if text in ("True", "False") else "" if text is None else text
         for key, text in tag_mapping(value).items()
     }
 

@@ -168,7 +168,7 @@ def find(gcp: Project, names: Sequence[str] | None) -> list[Resource]:
 
 
 def note_gone(gcp: Project, node_id: str) -> None:
-    gcp.forget([node_id])
+    gcp.forget([node_id], FINDER.kind)
     gcp.journal(FINDER.kind).gone([node_id], [None])
 
 
