@@ -33,9 +33,13 @@ _ATTRIBUTES: dict[tuple[type, str, str], tuple[str, ...]] = {}
 Transformers = Mapping[str, Callable[[Any], Any]]
 
 
+def services_in_use() -> list[Any]:
+    return vars(BackendDict)["_instances"]
+
+
 def forget_everything() -> None:
     # moto's own reset would build every region again, only to drop it.
-    for service in BackendDict._instances:
+    for service in services_in_use():
         for account in service.values():
             account.clear()
     reset_model_data()

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from moto.core.base_backend import BackendDict
-
+from salt_ext.sandbox.aws.bridge import services_in_use
 from salt_ext.sandbox.aws.ec2.kinds import KINDS
 from salt_ext.sandbox.aws.state import State
 
@@ -23,7 +22,7 @@ class Item(NamedTuple):
 
 def _backends(service: str) -> Iterator[Any]:
     """Those in use, without importing a service that nobody has called."""
-    for each in BackendDict._instances:
+    for each in services_in_use():
         if each.service_name == service:
             yield from (backend for _, _, backend in each.iter_backends())
 

@@ -24,7 +24,8 @@ _HEALTH = {
     "unhealthy": (
         "OutOfService",
         "Instance",
-        "Instance has failed at least the UnhealthyThreshold number of health checks consecutively.",
+        "Instance has failed at least the UnhealthyThreshold number of health checks "
+        "consecutively.",
     ),
 }
 

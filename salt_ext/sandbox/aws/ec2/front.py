@@ -10,8 +10,17 @@ from salt_ext.sandbox.aws.ec2 import describe, kinds, tags
 from salt_ext.sandbox.aws.wire import AwsError, Json
 
 # Ids under these keys may be another account's, or are judged only at a launch.
-_UNCHECKED = ("Filter", "Filters", "LaunchTemplateData", "IpPermissions", "PeerVpcId")
-_UNCHECKED += ("SourceImageId", "SourceSnapshotId", "KeyPairId", "KmsKeyId")
+_UNCHECKED = (
+    "Filter",
+    "Filters",
+    "LaunchTemplateData",
+    "IpPermissions",
+    "PeerVpcId",
+    "SourceImageId",
+    "SourceSnapshotId",
+    "KeyPairId",
+    "KmsKeyId",
+)
 # They would make instances that the sandbox knows nothing of.
 _UNSERVED = ("CreateFleet", "RequestSpotFleet", "RequestSpotInstances")
 _TAGGED = {f"Create{kind.noun}": (kind.tag_type,) for kind in kinds.KINDS.values()} | {

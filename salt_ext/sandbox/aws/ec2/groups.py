@@ -11,8 +11,16 @@ from salt_ext.sandbox.aws.state import Region
 from salt_ext.sandbox.aws.wire import AwsError, Json
 
 _PROTOCOLS = {"6": "tcp", "17": "udp", "1": "icmp", "58": "icmpv6", "all": "-1"}
-_IDENTITY = ("IsEgress", "IpProtocol", "FromPort", "ToPort")
-_IDENTITY += ("CidrIpv4", "CidrIpv6", "PrefixListId", "ReferencedGroupInfo")
+_IDENTITY = (
+    "IsEgress",
+    "IpProtocol",
+    "FromPort",
+    "ToPort",
+    "CidrIpv4",
+    "CidrIpv6",
+    "PrefixListId",
+    "ReferencedGroupInfo",
+)
 _TEXT = re.compile(r"[a-zA-Z0-9. _\-:/()#,@\[\]+=&;{}!$*]{0,255}")
 _MOST_RULES = 60
 

@@ -62,7 +62,14 @@ def boot(context: Context, machine: Any, lags: float = 1) -> None:
     _pass(context, machine, ("pending", "running"), lags, lambda: _readdress(machine))
 
 
+def _start(context: Context, machine: Any) -> None:
+    if machine.state == "stopped":
+        boot(context, machine)
+
+
 def _stop(context: Context, machine: Any) -> None:
+    if machine.state != "running":
+        return
     _blame_user(context, machine)
     _pass(context, machine, ("stopping", "stopped"), 1, lambda: _readdress(machine))
 
@@ -142,8 +149,7 @@ def _stop_all(context: Context) -> Json:
                 f"You can't stop the Spot Instance '{machine.id}' because it is associated with a "
                 "one-time Spot Instance request.",
             )
-    changes = _change(machines, lambda it: it.state == "running" and _stop(context, it))
-    return {"StoppingInstances": changes}
+    return {"StoppingInstances": _change(machines, lambda it: _stop(context, it))}
 
 
 @action("ec2", "StartInstances")
@@ -152,8 +158,7 @@ def _start_all(context: Context) -> Json:
         require_state(machine, "stopped", "pending", "running")
         if machine.state == "stopped" and context.state.settings.no_capacity:
             raise AwsError("InsufficientInstanceCapacity", "Insufficient capacity.", 500)
-    changes = _change(machines, lambda it: it.state == "stopped" and boot(context, it))
-    return {"StartingInstances": changes}
+    return {"StartingInstances": _change(machines, lambda it: _start(context, it))}
 
 
 @action("ec2", "RebootInstances")

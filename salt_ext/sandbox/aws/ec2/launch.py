@@ -192,7 +192,7 @@ def start(context: Context, launch: Launch, count: int) -> list[Any]:
 def _machine(context: Context, launch: Launch, reservation_id: str, index: int) -> Any:
     params, ec2, subnet = launch.params, context.ec2, launch.ports[0].subnet
     spot = params.get("InstanceMarketOptions", {}).get("MarketType") == "spot"
-    machine: Any = Instance(
+    machine: Any = Instance(  # type: ignore[abstract]
         ec2,
         launch.image.id,
         params.get("UserData"),
@@ -248,7 +248,7 @@ def _run(context: Context) -> Json:
         raise AwsError("InvalidParameterValue", message)
     machines = start(context, prepare(context, context.params, most), most)
     # Addresses and disks come only after the reply.
-    unready = {"PublicIpAddress": None, "PublicDnsName": "", "BlockDeviceMappings": []}
+    unready: Json = {"PublicIpAddress": None, "PublicDnsName": "", "BlockDeviceMappings": []}
     return {
         "ReservationId": machines[0].reservation_id,
         "OwnerId": context.account,

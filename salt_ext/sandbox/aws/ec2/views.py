@@ -134,8 +134,7 @@ def network_interface(region: Region, thing: Any, shape: str = "NetworkInterface
         {**address, "Association": association if address["Primary"] else None}
         for address in thing.private_ip_addresses
     ]
-    attachment = thing.attachment or getattr(thing, "service_attachment", None)
-    if thing.attachment:
+    if attachment := thing.attachment:
         attachment.status = getattr(thing, "attachment_status", "attached")
     return view(
         thing,
@@ -143,7 +142,7 @@ def network_interface(region: Region, thing: Any, shape: str = "NetworkInterface
         NetworkInterfaceId=thing.id,
         Groups=_groups(thing),
         Association=association,
-        Attachment=attachment,
+        Attachment=attachment or getattr(thing, "service_attachment", None),
         PrivateIpAddresses=addresses,
         Ipv6Addresses=[{"Ipv6Address": address} for address in thing.ipv6_addresses],
         RequesterId=thing.requester_id if thing.requester_managed else None,

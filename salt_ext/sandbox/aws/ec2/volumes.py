@@ -142,7 +142,12 @@ def _attach(context: Context) -> Json:
         raise _invalid(f"Invalid value '{device}' for unixDevice. It is already in use")
     held = context.ec2.attach_volume(volume.id, machine.id, device)
     held.status = "attaching"
-    context.later(lambda: held.status == "attaching" and setattr(held, "status", "attached"))
+
+    def attached() -> None:
+        if held.status == "attaching":
+            held.status = "attached"
+
+    context.later(attached)
     return kinds.VOLUME.view(context.region, volume)["Attachments"][0]
 
 

@@ -9,8 +9,15 @@ from salt_ext.sandbox.aws.scaling import engine, sources
 from salt_ext.sandbox.aws.scaling.group import SOURCES, Group, find, invalid, visible
 from salt_ext.sandbox.aws.wire import AwsError, Json
 
-_POLICIES = ("Default", "AllocationStrategy", "ClosestToNextInstanceHour", "NewestInstance")
-_POLICIES += ("OldestInstance", "OldestLaunchConfiguration", "OldestLaunchTemplate")
+_POLICIES = (
+    "Default",
+    "AllocationStrategy",
+    "ClosestToNextInstanceHour",
+    "NewestInstance",
+    "OldestInstance",
+    "OldestLaunchConfiguration",
+    "OldestLaunchTemplate",
+)
 _PROCESSES = {"Launch", "Terminate", "AddToLoadBalancer", "AlarmNotification", "AZRebalance"}
 _PROCESSES |= {"HealthCheck", "InstanceRefresh", "ReplaceUnhealthy", "ScheduledActions"}
 _NOT_SETTINGS = ("AutoScalingGroupName", "Tags", "LifecycleHookSpecificationList", "TrafficSources")
@@ -18,7 +25,7 @@ _NOT_SETTINGS = ("AutoScalingGroupName", "Tags", "LifecycleHookSpecificationList
 
 def resized(settings: Json, change: Json) -> Json:
     """The three sizes after a change. New limits move the desired capacity along."""
-    low, high = (change.get(key, settings.get(key)) for key in ("MinSize", "MaxSize"))
+    low, high = ((settings | change)[key] for key in ("MinSize", "MaxSize"))
     if not 0 <= low <= high:
         raise invalid(f"Max bound, {high}, must be greater than or equal to min bound, {low}")
     kept = min(max(settings.get("DesiredCapacity", low), low), high)
@@ -171,7 +178,8 @@ def _delete(context: Context) -> None:
         if group.members:
             raise AwsError(
                 "ResourceInUse",
-                "You cannot delete an AutoScalingGroup while there are instances still in the group.",
+                "You cannot delete an AutoScalingGroup while there are instances still in "
+                "the group.",
             )
     group.deleting = True
     group.settings |= {"MinSize": 0, "MaxSize": 0, "DesiredCapacity": 0}

@@ -13,8 +13,16 @@ _EVENTS = [
     f"autoscaling:EC2_INSTANCE_{event}"
     for event in ("LAUNCH", "LAUNCH_ERROR", "TERMINATE", "TERMINATE_ERROR")
 ] + ["autoscaling:TEST_NOTIFICATION"]
-_METRICS = ("MinSize", "MaxSize", "DesiredCapacity", "InServiceInstances", "PendingInstances")
-_METRICS += ("StandbyInstances", "TerminatingInstances", "TotalInstances")
+_METRICS = (
+    "MinSize",
+    "MaxSize",
+    "DesiredCapacity",
+    "InServiceInstances",
+    "PendingInstances",
+    "StandbyInstances",
+    "TerminatingInstances",
+    "TotalInstances",
+)
 _NEEDS = {
     "SimpleScaling": ("AdjustmentType", "ScalingAdjustment"),
     "StepScaling": ("AdjustmentType", "StepAdjustments"),

@@ -49,8 +49,17 @@ def request(context: Context, source: Json, subnet_id: str) -> Json:
         "Groups": _group_ids(context, config["SecurityGroups"], subnet_id),
         **only(config, "AssociatePublicIpAddress"),
     }
-    keys = ("ImageId", "InstanceType", "KeyName", "UserData", "KernelId", "RamdiskId")
-    keys += ("EbsOptimized", "MetadataOptions", "BlockDeviceMappings")
+    keys = (
+        "ImageId",
+        "InstanceType",
+        "KeyName",
+        "UserData",
+        "KernelId",
+        "RamdiskId",
+        "EbsOptimized",
+        "MetadataOptions",
+        "BlockDeviceMappings",
+    )
     params = {key: config[key] for key in keys if config.get(key)}
     if profile := config.get("IamInstanceProfile"):
         params["IamInstanceProfile"] = profile_spec(profile)
