@@ -10,12 +10,13 @@ from salt_ext.core.arguments import Arguments
 from salt_ext.core.errors import InputError
 from salt_ext.core.kind import Kind
 from salt_ext.core.look import Look
-from salt_ext.core.plan import Step, change
-from salt_ext.core.resource import Resource
+from salt_ext.core.plan import Plan, Step, change
+from salt_ext.core.resource import Resource, is_named, label
 from salt_ext.core.values import Flag, Word
 from salt_ext.providers.aws.account import Account
+from salt_ext.providers.aws.ec2 import check_not_id
 from salt_ext.providers.aws.profile import AwsProfile
-from salt_ext.providers.aws.tags import Tags, check_room
+from salt_ext.providers.aws.tags import Tags, check_room, for_new
 
 
 def connect(scope: Scope, profile: Any = None, region: Any = None) -> Account:
@@ -52,14 +53,21 @@ W = TypeVar("W", bound=AwsArguments)
 
 class AwsKind(Kind[W]):
     named_by_tag: ClassVar[bool] = True
+    id_prefix: ClassVar[str | None] = None
+    """As in ``vpc-0123456789abcdef0``. A state whose name is such an id creates nothing."""
 
     def connect(self, scope: Scope, wanted: W) -> Account:
         return connect(scope, wanted.profile, wanted.region)
 
     def new_tags(self, wanted: TaggedArguments) -> dict[str, str]:
         """The tags that a new resource has."""
+        self.refuse_id(wanted.name)
         self._keep_name(wanted, wanted.name)
-        return {**(wanted.tags or {}), **({"Name": wanted.name} if self.named_by_tag else {})}
+        return for_new(wanted.tags, wanted.name if self.named_by_tag else None)
+
+    def refuse_id(self, name: str) -> None:
+        if self.id_prefix:
+            check_not_id(self.id_prefix, self.noun, name)
 
     def tag_steps(self, wanted: TaggedArguments, found: Resource) -> Iterator[Step]:
         if wanted.name != found["id"]:
@@ -84,7 +92,7 @@ def tag_difference(
     tags = wanted.tags or {}
     put = {key: value for key, value in tags.items() if found.get(key) != value}
     remove = sorted(found.keys() - tags.keys() - set(keep)) if wanted.purge_tags else []
-    if put:
+    if put.keys() - found.keys():
         check_room((found.keys() | put.keys()) - set(remove))
     return put, remove
 
@@ -92,3 +100,26 @@ def tag_difference(
 def in_vpc(look: Look, vpc: str | None) -> dict[str, Any]:
     """The scope of a name that is unique within a VPC, if the state says which."""
     return {"vpc_id": look.maybe("aws_vpc", vpc)}
+
+
+def in_subnets_vpc(look: Look, subnet: str | None, vpc: str | None) -> dict[str, Any]:
+    """The same, for what is placed in a subnet."""
+    scope = in_vpc(look, vpc)
+    if subnet is None or vpc is not None:
+        return scope
+    return {"vpc_id": look.ref("aws_subnet", subnet).resource["vpc_id"]}
+
+
+def goes_with_vpc(look: Look, found: Resource, role: str) -> Plan:
+    """``absent`` for what AWS deletes only with its VPC: fine if this run removes that too."""
+    doomed = {
+        str(chunk["name"]).strip()
+        for chunk in look.run.history.chunks
+        if chunk["fun"] == "absent" and chunk["state"].endswith("_vpc")
+    }
+    if not any(is_named(vpc, doomed) for vpc in look.matches("aws_vpc", found["vpc_id"])):
+        raise InputError(
+            f"{label(found)} is the {role} of {found['vpc_id']}, and AWS deletes it only with that "
+            "VPC. Declare the VPC absent too, or drop this state."
+        )
+    return Plan([], None, notes=[f"It is the {role}, and goes with its VPC."])

@@ -78,5 +78,3 @@ def _convert(name: str, annotation: Any, value: Any) -> Any:
         return _adapter(annotation).validate_python(value)
     except ValidationError as error:
         raise InputError(f"Bad arguments: {explain(error, name)}.") from None
-
-

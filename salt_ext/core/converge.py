@@ -136,7 +136,7 @@ class _State(Generic[W]):
     def _apply_afresh(self, plan: Plan) -> None:
         try:
             self._apply(plan.steps)
-        except Exists as error:
+        except Exists:
             # Somebody else has just made it. Adopt it, as a run a moment later would.
             failed = plan.steps[len(self.applied)]
 

@@ -82,6 +82,9 @@ class Kind(ABC, Generic[W]):
             if not each["leaving"] and not look.is_gone(each["kind"], each["id"])
         ]
 
+    def replace_blockers(self, look: Look, wanted: W, found: Resource) -> list[Resource]:
+        return self.blockers(look, found)
+
     @abstractmethod
     def create(self, wanted: W) -> Iterator[Step]:
         """Steps up to the create itself; :meth:`update` then plans against its sketch."""
@@ -108,6 +111,9 @@ class Kind(ABC, Generic[W]):
             "create",
             makes=[(self.module, plain({"id": new_id, "name": wanted.name, **sketch}))],
         )
+
+    def also_makes(self, step: Step, kind: str, sketch: Resource) -> Step:
+        return dataclasses.replace(step, makes=[*step.makes, (kind, sketch)])
 
     def delete_step(self, found: Resource, **arguments: Any) -> Step:
         changes = change("name", found.get("name"), None)
@@ -152,7 +158,7 @@ class Kind(ABC, Generic[W]):
             found = self.detail(look, wanted, found)
         steps = self.plan(wanted, found)
         replaced = found and any(step.action == "delete" for step in steps)
-        if found and replaced and (blockers := self.blockers(look, found)):
+        if found and replaced and (blockers := self.replace_blockers(look, wanted, found)):
             raise Blocked(
                 f"Cannot replace {self.noun} {label(found)}: it is used by {listed(blockers)}. "
                 "Remove those first."

@@ -59,9 +59,23 @@ class Look:
         if (kind, name) not in self._answers:
             key = self.key(kind)
             found = [*self._read(key, kind, name), *self.run.history.made.get((key, name), ())]
-            self._answers[kind, name] = [r for r in found if not self.is_gone(kind, r["id"])]
+            # A sketch of a resource that exists shows it as an earlier state would leave it.
+            latest = {each["id"]: each for each in found}.values()
+            self._answers[kind, name] = [r for r in latest if not self.is_gone(kind, r["id"])]
         where = {field: value for field, value in where.items() if value is not None}
         return [each for each in self._answers[kind, name] if satisfies(each, where)]
+
+    def many(self, kind: str, ids: Iterable[str]) -> list[Resource]:
+        """Resources by id. Those that :meth:`prefetch` has not read are read in one call."""
+        ids = list(ids)
+        self.prefetch(kind, ids)
+        return [each for resource_id in ids for each in self._answers[kind, resource_id]]
+
+    def prefetch(self, kind: str, ids: Iterable[str]) -> None:
+        """Read many ids in one call, ahead of asking for each."""
+        unread = [each for each in ids if (kind, each) not in self._answers]
+        found = {each["id"]: each for each in self.select(kind, names=unread)} if unread else {}
+        self._answers |= {(kind, each): [found[each]] if each in found else [] for each in unread}
 
     def select(self, kind: str, **selector: Any) -> list[Resource]:
         """What ``list`` gives for a selector other than a name. Never batched."""

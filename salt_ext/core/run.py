@@ -82,7 +82,12 @@ class Run:
         results = _unwrapped(scope.get("__running__") or {})
         local = Local.of(scope["__context__"])
         history = local.get("history")
-        if not chunks or not history or history.chunks is not chunks or history.count > len(results):
+        if (
+            not chunks
+            or not history
+            or history.chunks is not chunks
+            or history.count > len(results)
+        ):
             history = local["history"] = History(chunks)
         self.history: History = history
         # A prereq asks what a state would do in the middle of a real run.

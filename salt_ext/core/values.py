@@ -51,6 +51,11 @@ def _list(value: Any) -> Any:
     return list(value) if isinstance(value, list | tuple | set) else [value]
 
 
+def split_commas(value: Any) -> Any:
+    """For lists whose items cannot hold a comma."""
+    return value.split(",") if isinstance(value, str) else value
+
+
 def _network(value: str) -> str:
     try:
         if "/" not in value:

@@ -9,7 +9,7 @@ from typing import Any
 
 from salt_ext.core.connection import Connection
 from salt_ext.core.errors import CloudError, InputError, ProviderError, Unreachable
-from salt_ext.core.resource import digest
+from salt_ext.core.resource import digest, without_none
 from salt_ext.core.wait import NotYet
 from salt_ext.providers.aws.failures import NO_REGION, is_not_found, translate
 from salt_ext.providers.aws.profile import AwsProfile
@@ -99,7 +99,7 @@ class Account(Connection):
         an id that was just seen, and any error for as long as ``lagging`` says so.
         """
         client = self._session.client(service)
-        params = {key: value for key, value in params.items() if value is not None}
+        params = without_none(params)
 
         def probe() -> Reply:
             try:

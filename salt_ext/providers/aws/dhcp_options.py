@@ -1,11 +1,16 @@
 """DHCP option sets and their use by VPCs."""
 
+import ipaddress
 from collections.abc import Mapping
-from typing import Any
+from typing import Annotated, Any
 
+from pydantic import AfterValidator, BeforeValidator
+
+from salt_ext.core.arguments import Model
 from salt_ext.core.errors import InputError
 from salt_ext.core.finder import Finder
 from salt_ext.core.resource import Resource, as_list
+from salt_ext.core.values import Many, Name, Whole, split_commas
 from salt_ext.providers.aws import ec2, removal, vpc
 from salt_ext.providers.aws.account import Account, Reply
 
@@ -18,6 +23,37 @@ OPTIONS = {
 }
 NONE = "default"
 """AWS's id for "no option set"."""
+
+
+def _server(value: str) -> str:
+    if value.lower() == "amazonprovideddns":
+        return "AmazonProvidedDNS"
+    try:
+        return str(ipaddress.ip_address(value))
+    except ValueError:
+        raise ValueError(f"{value!r} is not an IP address, which AWS needs here") from None
+
+
+def _node_type(value: int) -> int:
+    if value not in (1, 2, 4, 8):
+        raise ValueError("is 1, 2, 4 or 8")
+    return value
+
+
+Servers = Annotated[Many[Annotated[Name, AfterValidator(_server)]], BeforeValidator(split_commas)]
+
+
+class Options(Model):
+    domain_name: Name | None = None
+    """The search domain."""
+    dns_servers: Servers | None = None
+    """Addresses in order of preference, or `AmazonProvidedDNS`."""
+    ntp_servers: Servers | None = None
+    """Addresses."""
+    netbios_servers: Servers | None = None
+    """Addresses."""
+    netbios_node_type: Annotated[Whole, AfterValidator(_node_type)] | None = None
+    """1, 2, 4 or 8."""
 
 
 def _convert(item: Reply) -> Resource:

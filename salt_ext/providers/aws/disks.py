@@ -113,7 +113,9 @@ def from_api(mappings: Iterable[Reply]) -> list[Reply]:
             "device_name": each["DeviceName"],
             **({"ephemeral": each["VirtualName"]} if each.get("VirtualName") else {}),
             **({"no_device": True} if each.get("NoDevice") in ("", True) else {}),
-            **{field: each["Ebs"][key] for field, key in _EBS.items() if key in each.get("Ebs", ())},
+            **{
+                field: each["Ebs"][key] for field, key in _EBS.items() if key in each.get("Ebs", ())
+            },
         }
         for each in mappings
     ]

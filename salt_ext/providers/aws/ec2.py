@@ -118,10 +118,15 @@ class Table:
 
 
 def refuse_id(finder: Finder[Account], name: str) -> None:
+    if isinstance(finder.read, Table):
+        check_not_id(finder.read.prefix, finder.noun, name)
+
+
+def check_not_id(prefix: str, noun: str, name: str) -> None:
     """A state that addresses a resource by id must not make a new one of that name."""
-    if isinstance(finder.read, Table) and has_id_form(finder.read.prefix, name):
+    if has_id_form(prefix, name):
         raise NotFound(
-            f"No {finder.noun} has the id {name}. Check the id and the region; "
+            f"No {noun} has the id {name}. Check the id and the region; "
             "to create one, give it a name that does not look like an id."
         )
 

@@ -31,7 +31,13 @@ finder: Finder[Account] = Finder(
     "aws_elastic_ip",
     "elastic IP",
     ec2.Table(
-        "describe_addresses", "Addresses", "eipalloc", "allocation-id", _convert, _FILTERS, page=None
+        "describe_addresses",
+        "Addresses",
+        "eipalloc",
+        "allocation-id",
+        _convert,
+        _FILTERS,
+        page=None,
     ),
 )
 

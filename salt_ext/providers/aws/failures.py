@@ -85,7 +85,9 @@ def translate(error: Exception, service: str, action: str, endpoint: str) -> Clo
         return Unreachable(f"Cannot connect to {endpoint}. {check}")
     if isinstance(error, sdk.HTTPClientError | sdk.SSLError | sdk.IncompleteReadError):
         code = "Timeout" if isinstance(error, sdk.ReadTimeoutError) else "NoReply"
-        return ProviderError(f"{action} got no reply from {endpoint}. {check}", code, uncertain=True)
+        return ProviderError(
+            f"{action} got no reply from {endpoint}. {check}", code, uncertain=True
+        )
     if isinstance(error, ResponseParserError):
         message = f"{action} got a reply from {endpoint} that is not AWS's. {check}"
         return ProviderError(message, "NoReply", uncertain=True)

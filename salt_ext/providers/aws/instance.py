@@ -1,14 +1,20 @@
 """EC2 instances: reading, launching, power and termination."""
 
 from collections.abc import Mapping, Sequence
+from typing import Annotated, Literal
 
 from salt_ext.core.errors import Blocked, InputError, ProviderError
 from salt_ext.core.finder import Finder, not_found
 from salt_ext.core.once import Attempt, Create, TokenSpent
 from salt_ext.core.resource import Resource, digest
+from salt_ext.core.values import Lower
 from salt_ext.providers.aws import ec2, instance_profile, launch
 from salt_ext.providers.aws import tags as tagging
 from salt_ext.providers.aws.account import Account, Reply
+
+State = Annotated[
+    Literal["pending", "running", "stopping", "stopped", "shutting-down", "terminated"], Lower
+]
 
 RESTART = "salt-ext:restart"
 """Marks an instance that we stopped for a change, so that a killed run's successor starts it."""
@@ -37,7 +43,8 @@ _TEXTS = {
 def _convert(item: Reply) -> Resource:
     tags, placement = tagging.from_api(item.get("Tags")), item.get("Placement", {})
     interfaces = sorted(
-        item.get("NetworkInterfaces", ()), key=lambda it: it.get("Attachment", {}).get("DeviceIndex", 0)
+        item.get("NetworkInterfaces", ()),
+        key=lambda it: it.get("Attachment", {}).get("DeviceIndex", 0),
     )
     groups = (interfaces[0].get("Groups") if interfaces else None) or item.get("SecurityGroups", ())
     profile = item.get("IamInstanceProfile", {}).get("Arn")
@@ -59,7 +66,9 @@ def _convert(item: Reply) -> Resource:
         "ebs_optimized": bool(item.get("EbsOptimized")),
         "source_dest_check": item.get("SourceDestCheck", True),
         "spot": item.get("InstanceLifecycle") == "spot",
-        "metadata_options": {f: options[key] for f, key in launch.METADATA.items() if key in options},
+        "metadata_options": {
+            f: options[key] for f, key in launch.METADATA.items() if key in options
+        },
         "volumes": {
             each["DeviceName"]: {
                 "id": each["Ebs"]["VolumeId"],
@@ -83,7 +92,13 @@ finder: Finder[Account] = Finder(
     "aws_instance",
     "instance",
     ec2.Table(
-        "describe_instances", "Reservations", "i", "instance-id", _convert, _FILTERS, inner="Instances"
+        "describe_instances",
+        "Reservations",
+        "i",
+        "instance-id",
+        _convert,
+        _FILTERS,
+        inner="Instances",
     ),
     alive=lambda instance: instance["state"] not in ("shutting-down", "terminated"),
     timeout=600.0,
@@ -95,6 +110,25 @@ def by_ids(aws: Account, ids: Sequence[str]) -> list[Resource]:
     if missing := [each for each in ids if each not in found]:
         raise not_found("instance", missing[0])
     return [found[each] for each in dict.fromkeys(ids)]
+
+
+def _check_selector(name: str | None, ids: Sequence[str] | None) -> None:
+    if (name is None) == (ids is None):
+        raise InputError("Give either `name` or `instance_ids`.")
+
+
+def select(aws: Account, name: str | None, ids: Sequence[str] | None) -> list[Resource]:
+    _check_selector(name, ids)
+    return [finder.need(aws, name)] if name else by_ids(aws, ids or ())
+
+
+def remaining(aws: Account, name: str | None, ids: Sequence[str] | None) -> list[Resource]:
+    """What a termination has yet to see the end of."""
+    _check_selector(name, ids)
+    if name:
+        return [found] if (found := finder.get(aws, name)) else []
+    listed, wanted = finder.find(aws, ids, dead=True), set(ids or ())
+    return [each for each in listed if each["id"] in wanted and each["state"] != "terminated"]
 
 
 def _ids(instances: Sequence[Resource]) -> list[str]:
@@ -193,7 +227,9 @@ def mark(aws: Account, instances: Sequence[Resource]) -> None:
 def unmark(aws: Account, instances: Sequence[Resource]) -> list[Resource]:
     if marked := [each for each in instances if each["restart_pending"]]:
         aws.ec2.delete_tags(Resources=_ids(marked), Tags=[{"Key": RESTART}])
-        return finder.until_all(aws, instances, "show its tags", lambda it: not it["restart_pending"])
+        return finder.until_all(
+            aws, instances, "show its tags", lambda it: not it["restart_pending"]
+        )
     return list(instances)
 
 

@@ -2,7 +2,7 @@
 
 import base64
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, Literal, get_args
 
 from salt_ext.core.errors import InputError, NotFound
 from salt_ext.core.resource import Resource, label
@@ -22,7 +22,8 @@ LIVE = (
     "source_dest_check",
 )
 NEED_STOP = ("instance_type", "user_data", "ebs_optimized", "kernel", "ramdisk", "placement_group")
-UNLISTED = ("termination_protection", "shutdown_behavior", "user_data")
+Unlisted = Literal["termination_protection", "shutdown_behavior", "user_data"]
+UNLISTED = get_args(Unlisted)
 """DescribeInstances leaves these out, so each costs a call per instance."""
 
 _ATTRIBUTES = {
@@ -76,7 +77,7 @@ def modify(
     cold = [field for field in settings if field in NEED_STOP]
     running = [each for each in instances if cold and each["state"] == "running"]
     if running and not allow_stop:
-        raise needs_stop(running[0], {field: "" for field in cold})
+        raise needs_stop(running[0], dict.fromkeys(cold, ""))
     if running:
         instance.mark(aws, running)
         running = instance.stop(aws, running)
@@ -105,7 +106,9 @@ def _send(aws: Account, found: Resource, field: str, value: Any) -> None:
     patient = {"lagging": lambda e: e.code == "IncorrectInstanceState" and aws.doubt(found["id"])}
     if field in _ATTRIBUTES:
         value = launch.as_bytes(value) if field == "user_data" else value
-        aws.ec2.modify_instance_attribute(**which, **patient, **{_ATTRIBUTES[field]: {"Value": value}})
+        aws.ec2.modify_instance_attribute(
+            **which, **patient, **{_ATTRIBUTES[field]: {"Value": value}}
+        )
     elif field == "security_groups" and len(found["network_interface_ids"]) > 1:
         primary = found["network_interface_ids"][0]
         aws.ec2.modify_network_interface_attribute(NetworkInterfaceId=primary, Groups=value)
@@ -137,7 +140,9 @@ def _set_profile(aws: Account, found: Resource, name: str) -> None:
             Filters=ec2.filters({"instance-id": found["id"]}),
         )
         active = next((it for it in associations if it["State"].startswith("associat")), None)
-        if (instance_profile.name_of(active["IamInstanceProfile"]["Arn"]) if active else "") == name:
+        if (
+            instance_profile.name_of(active["IamInstanceProfile"]["Arn"]) if active else ""
+        ) == name:
             return
         if not active:
             sent = aws.ec2.associate_iam_instance_profile(InstanceId=found["id"], **profile, **how)
@@ -186,7 +191,9 @@ def modify_volume(aws: Account, found: Resource, disk: Disk) -> Resource:
     mapping = {"DeviceName": disk.device_name, "Ebs": {"DeleteOnTermination": keep}}
     aws.ec2.modify_instance_attribute(InstanceId=found["id"], BlockDeviceMappings=[mapping])
     return finder.until(
-        aws, found, check=lambda it: it["volumes"][disk.device_name]["delete_on_termination"] == keep
+        aws,
+        found,
+        check=lambda it: it["volumes"][disk.device_name]["delete_on_termination"] == keep,
     )
 
 

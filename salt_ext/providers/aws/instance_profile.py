@@ -57,7 +57,9 @@ def ensure(aws: Account, role: str, path: str | None = None) -> Resource:
     """The profile that has the role's name, with the role in it."""
 
     def send(attempt: Attempt) -> list[str]:
-        aws.iam.create_instance_profile(sending=attempt.sending, InstanceProfileName=role, Path=path)
+        aws.iam.create_instance_profile(
+            sending=attempt.sending, InstanceProfileName=role, Path=path
+        )
         return [role]
 
     if not (found := finder.get(aws, role)):

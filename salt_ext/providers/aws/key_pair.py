@@ -36,7 +36,9 @@ finder: Finder[Account] = Finder(
 )
 
 
-def check_name(name: str) -> None:
+def check_creation(name: str, public_key: str | None, save_private_key: str | None) -> None:
+    if (public_key is None) == (save_private_key is None):
+        raise InputError("To create a key pair, give either `public_key` or `save_private_key`.")
     if not name.isascii() or len(name) > 255:
         raise InputError("A key pair's name is at most 255 ASCII characters. Rename it.")
 

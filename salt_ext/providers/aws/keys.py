@@ -6,10 +6,12 @@ import os
 import re
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
 from salt_ext.core.errors import InputError
-from salt_ext.core.values import file_text
+from salt_ext.core.values import Lower, file_text
+
+KeyType = Annotated[Literal["ed25519", "rsa"], Lower]
 
 _OPENSSH = re.compile(r"((?:ssh|ecdsa|sk)-[\w@.-]+)\s+([A-Za-z0-9+/=]+)")
 
@@ -101,7 +103,9 @@ def save_new(path: str, key_type: str) -> str:
         if key_type == "rsa"
         else ed25519.Ed25519PrivateKey.generate()
     )
-    form = forms.PrivateFormat.TraditionalOpenSSL if key_type == "rsa" else forms.PrivateFormat.OpenSSH
+    form = (
+        forms.PrivateFormat.TraditionalOpenSSL if key_type == "rsa" else forms.PrivateFormat.OpenSSH
+    )
     try:
         file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         with tempfile.NamedTemporaryFile(dir=file.parent, prefix=f".{file.name}.") as draft:

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from salt_ext.core.arguments import Model
 from salt_ext.core.errors import InputError
-from salt_ext.core.resource import Resource
+from salt_ext.core.resource import Resource, without_none
 from salt_ext.core.values import Address, Flag, Lower, Many, Name, Whole, Word
 from salt_ext.providers.aws import instance_profile
 from salt_ext.providers.aws.account import Account, Reply
@@ -43,7 +43,7 @@ def keep_secret(aws: Account, user_data: str | bytes | None) -> None:
         aws.secrets |= {raw.decode(errors="replace"), base64.b64encode(raw).decode()}
 
 
-def _user_data(value: Any) -> Any:
+def check_user_data(value: Any) -> Any:
     if not isinstance(value, str | bytes):
         raise ValueError("needs text; write it as a `|` block")
     if len(as_bytes(value)) > MOST_USER_DATA:
@@ -85,7 +85,7 @@ def _profile(value: Any) -> Any:
     return str(value).strip() if isinstance(value, str | int) else value
 
 
-UserData = Annotated[str | bytes, BeforeValidator(_user_data)]
+UserData = Annotated[str | bytes, BeforeValidator(check_user_data)]
 Switch = Annotated[Literal["enabled", "disabled"], Lower, BeforeValidator(_switch)]
 
 
@@ -203,12 +203,10 @@ class Launch(Machine):
         if self.zone and subnet["zone"] not in (None, self.zone):
             raise InputError(f"Subnet {name} is in {subnet['zone']}, not {self.zone}. Drop `zone`.")
         block = subnet["cidr_block"]
-        if self.private_ip and ipaddress.ip_address(self.private_ip) not in ipaddress.ip_network(block):
+        if self.private_ip and ipaddress.ip_address(self.private_ip) not in ipaddress.ip_network(
+            block
+        ):
             raise InputError(f"`private_ip` {self.private_ip} is outside subnet {name} ({block}).")
-
-
-def without_none(params: Reply) -> Reply:
-    return {key: value for key, value in params.items() if value is not None}
 
 
 def request(launch: Launch, count: int) -> Reply:
@@ -218,7 +216,9 @@ def request(launch: Launch, count: int) -> Reply:
         "GroupName": launch.placement_group,
         "Tenancy": launch.tenancy,
     }
-    profile = launch.instance_profile and {"Name": instance_profile.name_of(launch.instance_profile)}
+    profile = launch.instance_profile and {
+        "Name": instance_profile.name_of(launch.instance_profile)
+    }
     params = {
         "MinCount": count,
         "MaxCount": count,

@@ -46,7 +46,9 @@ def when_free(
         if staying := [each for each in blockers if not each["leaving"]]:
             staying_since = now if staying_since is None else staying_since
             if now - staying_since >= min(_GRACE, aws.window):
-                raise Blocked(f"Cannot {what}: it is used by {listed(staying)}. Remove those first.")
+                raise Blocked(
+                    f"Cannot {what}: it is used by {listed(staying)}. Remove those first."
+                )
         else:
             staying_since = None
         if blockers:

@@ -1,12 +1,15 @@
 """IAM roles and their policies."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field
 
 from salt_ext.core.errors import NotFound, ProviderError
 from salt_ext.core.finder import Finder
 from salt_ext.core.once import Attempt, Create
 from salt_ext.core.resource import Resource, Where
+from salt_ext.core.values import Name, Whole
 from salt_ext.providers.aws import iam, instance_profile, policy, removal
 from salt_ext.providers.aws import tags as tagging
 from salt_ext.providers.aws.account import Account, Reply
@@ -14,6 +17,16 @@ from salt_ext.providers.aws.failures import DENIED
 
 Document = Mapping[str, Any]
 _AWS_PATHS = ("", "service-role/", "job-function/")
+
+
+def _path(value: str) -> str:
+    if not (value.startswith("/") and value.endswith("/")):
+        raise ValueError("needs to start and end with a slash, as in /service/")
+    return value
+
+
+Path = Annotated[Name, AfterValidator(_path)]
+Duration = Annotated[Whole, Field(ge=3600, le=43200)]
 
 
 def _convert(item: Reply) -> Resource:
@@ -36,9 +49,14 @@ def _read(aws: Account, names: Sequence[str] | None, _: Where) -> list[Resource]
         listed = {r["RoleName"]: r for r in aws.iam.all("list_roles", "Roles", MaxItems=1000)}
         try:
             details = aws.iam.all(
-                "get_account_authorization_details", "RoleDetailList", Filter=["Role"], MaxItems=1000
+                "get_account_authorization_details",
+                "RoleDetailList",
+                Filter=["Role"],
+                MaxItems=1000,
             )
-            return [_convert(listed[n] | each) for each in details if (n := each["RoleName"]) in listed]
+            return [
+                _convert(listed[n] | each) for each in details if (n := each["RoleName"]) in listed
+            ]
         except ProviderError as error:
             if error.code not in DENIED:
                 raise
@@ -55,7 +73,7 @@ def _read_one(aws: Account, name: str) -> Resource | None:
 
     try:
         inline = [
-            aws.iam.get_role_policy(RoleName=name, PolicyName=each)
+            aws.iam.get_role_policy(RoleName=name, PolicyName=each, done=iam.MISSING)
             for each in listed("list_role_policies", "PolicyNames")
         ]
         parts = {
@@ -67,7 +85,7 @@ def _read_one(aws: Account, name: str) -> Resource | None:
         if error.code in iam.MISSING:
             return None
         raise
-    return _convert(reply["Role"] | parts)
+    return _convert(reply["Role"] | parts) if all(inline) else None
 
 
 finder: Finder[Account] = Finder("aws_iam_role", "IAM role", _read)
@@ -76,8 +94,8 @@ finder: Finder[Account] = Finder("aws_iam_role", "IAM role", _read)
 def _principal_lag(aws: Account, trust: Document) -> Callable[[ProviderError], bool]:
     """IAM calls a principal invalid while the role behind it is new."""
     roles = policy.trusted_roles(trust)
-    return lambda error: "Invalid principal" in str(error) and any(
-        finder.youth(aws, role) for role in roles
+    return lambda error: (
+        "Invalid principal" in str(error) and any(finder.youth(aws, role) for role in roles)
     )
 
 
@@ -161,6 +179,10 @@ def remove_policies(
         return not names and not arns
 
     return role if removed(role) else finder.until(aws, role, "lose its policies", removed)
+
+
+def is_policy(arn: str, name_or_arn: str) -> bool:
+    return name_or_arn in (arn, arn.rpartition("/")[2])
 
 
 def policy_arn(aws: Account, name: str) -> str:

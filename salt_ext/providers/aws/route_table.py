@@ -31,7 +31,9 @@ _DESTINATIONS = ("DestinationCidrBlock", "DestinationIpv6CidrBlock", "Destinatio
 def _route(item: Reply) -> dict[str, Any]:
     """A route to an instance names its interface too."""
     route = {"destination": next(item[key] for key in _DESTINATIONS if item.get(key))}
-    route |= {kind: item[key] for kind, key in TARGETS.items() if key in item and key != "GatewayId"}
+    route |= {
+        kind: item[key] for kind, key in TARGETS.items() if key in item and key != "GatewayId"
+    }
     if gateway := item.get("GatewayId"):
         route[_GATEWAYS.get(gateway.partition("-")[0], "internet_gateway")] = gateway
     return {**{key: value for key, value in route.items() if value}, "state": item.get("State")}

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, model_validator
 
 from salt_ext.core.arguments import Model
-from salt_ext.core.values import Cidr, Many, Name, Text, Whole
+from salt_ext.core.values import Cidr, Many, Name, Text, Whole, split_commas
 from salt_ext.providers.aws.account import Reply
 
 Grant = dict[str, Any]
@@ -48,11 +48,9 @@ def _ports(value: Any) -> int | str:
     return _span(int(match[1]), int(match[2] or match[1]))
 
 
-def _commas(value: Any) -> Any:
-    return value.split(",") if isinstance(value, str) else value
-
-
-Ports = Annotated[Many[Annotated[int | str, BeforeValidator(_ports)]], BeforeValidator(_commas)]
+Ports = Annotated[
+    Many[Annotated[int | str, BeforeValidator(_ports)]], BeforeValidator(split_commas)
+]
 IcmpNumber = Annotated[Whole, Field(ge=-1, le=255)]
 
 
@@ -104,7 +102,9 @@ class Rule(Model):
         for span in spans:
             for kind, peers in self.given(*PEERS).items():
                 for peer in peers:
-                    yield {"protocol": self.protocol, **span, kind: peer} | self.given("description")
+                    yield {"protocol": self.protocol, **span, kind: peer} | self.given(
+                        "description"
+                    )
 
 
 def is_foreign(group: str) -> bool:

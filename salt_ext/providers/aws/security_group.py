@@ -79,6 +79,16 @@ def create(
     return finder.until(aws, new, "show")
 
 
+def grants_of(aws: Account, group: Resource, given: Sequence[rules.Rule]) -> list[Grant]:
+    """With groups as ids. An id is passed on as it is: its group may be in a peer VPC, or gone."""
+    grants = [grant for rule in given for grant in rule.grants()]
+    for grant in grants:
+        peer = grant.get("group")
+        if peer and not peer.startswith("sg-") and not rules.is_foreign(peer):
+            grant["group"] = finder.need(aws, peer, {"vpc_id": group["vpc_id"]})["id"]
+    return rules.distinct(grants)
+
+
 def _send(call: Callable[..., Reply], permissions: list[Reply], already: str) -> None:
     """EC2 refuses a whole list for one rule that is already as asked."""
     if not call(IpPermissions=permissions, done=[already]) and len(permissions) > 1:
@@ -96,7 +106,9 @@ def authorize(aws: Account, group: Resource, direction: str, grants: Sequence[Gr
     new = [grant for grant in grants if rules.identity(grant) not in held]
     reworded = [grant for grant in grants if grant not in new and not is_held(grant, held)]
     if new:
-        call = partial(aws.call, "ec2", f"authorize_security_group_{direction}", GroupId=group["id"])
+        call = partial(
+            aws.call, "ec2", f"authorize_security_group_{direction}", GroupId=group["id"]
+        )
         _send(call, [rules.to_api(grant) for grant in new], "InvalidPermission.Duplicate")
     if reworded:
         aws.call(

@@ -55,9 +55,11 @@ class Session:
     @functools.cached_property
     def region(self) -> str | None:
         return self.profile.region or self._configured(
-            lambda: os.environ.get("AWS_DEFAULT_REGION")
-            or os.environ.get("AWS_REGION")
-            or self._sdk.get_config_variable("region")
+            lambda: (
+                os.environ.get("AWS_DEFAULT_REGION")
+                or os.environ.get("AWS_REGION")
+                or self._sdk.get_config_variable("region")
+            )
         )
 
     @functools.cached_property

@@ -8,6 +8,7 @@ from salt_ext.core.errors import InputError
 from salt_ext.core.finder import Finder
 from salt_ext.core.resource import Resource, Where
 from salt_ext.providers.aws import ec2, removal
+from salt_ext.providers.aws import vpc as vpcs
 from salt_ext.providers.aws.account import Account, Reply
 
 
@@ -30,6 +31,13 @@ finder: Finder[Account] = Finder(
     "subnet",
     ec2.Table("describe_subnets", "Subnets", "subnet", "subnet-id", _convert, _FILTERS),
 )
+
+
+def within(aws: Account, subnet: str | None, vpc: str | None = None) -> Where:
+    """Narrows a search to a subnet, if one is named."""
+    if subnet is None:
+        return {}
+    return {"subnet_id": finder.need(aws, subnet, vpcs.within(aws, vpc))["id"]}
 
 
 def check_fit(cidr_block: str, vpc: Resource) -> None:

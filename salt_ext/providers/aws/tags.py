@@ -3,10 +3,11 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import Annotated, Any
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, BeforeValidator
 
 from salt_ext.core.errors import InputError
-from salt_ext.core.values import TextMap
+from salt_ext.core.resource import as_list
+from salt_ext.core.values import TextMap, tag_mapping
 
 TOKEN = "salt-ext:token"
 RESERVED = ("aws:", "salt-ext:")
@@ -27,6 +28,20 @@ def _allowed(tags: dict[str, str]) -> dict[str, str]:
 
 
 Tags = Annotated[TextMap, AfterValidator(_allowed)]
+
+
+def _selector(value: Any) -> dict[str, Any]:
+    parts = [{part: None} if isinstance(part, str) else part for part in as_list(value)]
+    if not parts or not all(isinstance(part, Mapping) and part for part in parts):
+        raise ValueError(
+            "needs a tag key, a mapping of keys to values, or a list of those; "
+            "an empty selector would match every machine"
+        )
+    return tag_mapping(parts)
+
+
+TagSelector = Annotated[dict[str, str | None], BeforeValidator(_selector)]
+"""A key with no value matches any value."""
 
 
 def check_room(keys: Collection[str]) -> None:
@@ -50,13 +65,17 @@ def users(tags: Mapping[str, str]) -> dict[str, str]:
     return {key: value for key, value in sorted(tags.items()) if not key.startswith(RESERVED)}
 
 
-def for_create(tags: Mapping[str, str] | None, token: str, name: str | None) -> list[Any]:
-    """What goes into a create call, so that no resource is ever nameless."""
+def for_new(tags: Mapping[str, str] | None, name: str | None) -> dict[str, str]:
     everything = {**(tags or {}), **({} if name is None else {"Name": name})}
     check_room(everything)
     if name and len(name) > LONGEST_VALUE:
         raise InputError(f"The name is longer than {LONGEST_VALUE} characters. Shorten it.")
-    return to_api({**everything, TOKEN: token})
+    return everything
+
+
+def for_create(tags: Mapping[str, str] | None, token: str, name: str | None) -> list[Any]:
+    """What goes into a create call, so that no resource is ever nameless. The token is last."""
+    return to_api({**for_new(tags, name), TOKEN: token})
 
 
 def removable(found: Mapping[str, str], put: Mapping[str, str], remove: Iterable[str]) -> list[str]:

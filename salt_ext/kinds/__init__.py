@@ -1,0 +1,1 @@
+"""What each state takes, observes and plans. One file per resource."""
