@@ -7,9 +7,13 @@ import pytest
 
 # google-auth reads this when it is imported.
 os.environ["NO_GCE_CHECK"] = "true"
+pytest.register_assert_rewrite("tests.support")
 
 from salt_ext.core import clock as core_clock
 from salt_ext.sandbox import FastClock, Sandbox
+from tests.support.cli import Cli
+from tests.support.in_process import InProcess
+from tests.support.minion import PUBLIC_KEY
 
 _CLOUD_VARIABLES = ("AWS_", "CLC_", "GOOGLE_", "CLOUDSDK_", "GCE_", "GCLOUD_")
 
@@ -39,3 +43,39 @@ def cloud(sandbox, clock, monkeypatch):
         monkeypatch.setenv(name, value)
     yield sandbox
     assert sandbox.crashes == []
+
+
+@pytest.fixture(scope="session")
+def warm_minion(tmp_path_factory):
+    return InProcess(tmp_path_factory.mktemp("minion"))
+
+
+@pytest.fixture
+def minion(warm_minion, cloud):
+    """Salt in this process, with an empty journal and the pillar that the examples need."""
+    warm_minion.forget()
+    warm_minion.pillar = {"image": cloud.image, "public_key": PUBLIC_KEY}
+    return warm_minion
+
+
+@pytest.fixture
+def apply(minion):
+    return minion.apply
+
+
+@pytest.fixture
+def highstate(minion):
+    return minion.highstate
+
+
+@pytest.fixture
+def salt(minion):
+    return minion.call
+
+
+@pytest.fixture
+def salt_call(cloud, tmp_path):
+    """The real salt-call. Mark the test ``cli``."""
+    cli = Cli(tmp_path / "minion")
+    cli.set_pillar({"image": cloud.image, "public_key": PUBLIC_KEY})
+    return cli

@@ -39,7 +39,7 @@ class Batch:
             page: dict[str, list[Resource]] = {each: [] for each in names}
             try:
                 for resource in read(names):
-                    for handle in {resource["id"], resource.get("name")} & page.keys():
+                    for handle in {resource["id"], resource.get("name") or ""} & page.keys():
                         page[handle].append(resource)
             except Exception:
                 self.drop()

@@ -143,7 +143,7 @@ class _State(Generic[W]):
             def probe() -> Plan:
                 again = self.goal(self._look(), self.wanted)
                 if any(step.function == failed.function for step in again.steps):
-                    raise NotYet(error)
+                    raise NotYet("not visible")
                 return again
 
             if not (again := within(min(self.cloud.window, 2), self.what, probe)):

@@ -15,6 +15,7 @@ import uuid
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from salt_ext.core import clock
 from salt_ext.core.errors import JournalError
@@ -88,8 +89,9 @@ class Journal:
                 self._write(replace(intent, at=now))
         except OSError as error:
             raise JournalError(
-                f"Cannot write the journal in {self._folder}: {error.strerror}. Without it a create "
-                "could be made twice, so none was sent. Free some space or mend Salt's `cachedir`."
+                f"Cannot write the journal in {self._folder}: {error.strerror}. Without it a "
+                "create could be made twice, so none was sent. Free some space or mend Salt's "
+                "`cachedir`."
             ) from None
 
     def retire(self, entry: Entry) -> None:
@@ -156,7 +158,9 @@ class Journal:
             return None
         try:
             content = json.loads(path.read_bytes())
-            known = {k: v for k, v in content.items() if isinstance(v, _CONTENT.get(k, ()))}
+            known: dict[str, Any] = {
+                k: v for k, v in content.items() if isinstance(v, _CONTENT.get(k, ()))
+            }
             return replace(entry, **known)
         except FileNotFoundError:
             # Another process has just settled it; what the name says is still true.

@@ -30,7 +30,7 @@ def _merged(value: Any) -> Any:
 
 class Wanted(TaggedArguments):
     trust_policy: Any = None
-    """A mapping, JSON text, a path or a `salt://` URL. Default for a new role: EC2 may assume it."""
+    """A mapping, JSON text, a path or a `salt://` URL. A new role trusts EC2 by default."""
     policies: Annotated[dict[Name, Any], BeforeValidator(_merged)] | None = None
     """The whole set of inline policies: name to document, each written like `trust_policy`."""
     managed_policies: Annotated[Many[Name], Field(max_length=MOST_MANAGED)] | None = None

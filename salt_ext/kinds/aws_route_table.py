@@ -58,7 +58,7 @@ class RouteTable(AwsKind[Wanted]):
 
     def create(self, wanted: Wanted) -> Iterator[Step]:
         wanted.require("create a route table", "vpc")
-        sketch = {
+        sketch: Resource = {
             "vpc_id": wanted.vpc,
             "routes": [],
             "subnet_ids": [],

@@ -231,7 +231,7 @@ class Instances(AwsKind[Wanted]):
                 yield Step(
                     "aws_instance.modify", arguments, change("termination_protection", True, False)
                 )
-        changes = {**(stuck or {}), **change("terminated", [], ids if not real else real)}
+        changes = {**(stuck or {}), **change("terminated", [], real)}
         if wanted.counts:
             count = (len(ids), 0) if before is None else (before, wanted.exact_count)
             changes |= change("count", *count)

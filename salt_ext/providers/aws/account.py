@@ -185,7 +185,7 @@ class Account(Connection):
 
 
 class Api:
-    """One service. Its attributes are botocore's operations, with :meth:`Account.call`'s options."""
+    """One service. Its attributes are botocore's operations, made by :meth:`Account.call`."""
 
     def __init__(self, account: Account, service: str) -> None:
         self._account, self._service = account, service

@@ -144,7 +144,7 @@ def create(
     name_tag: bool = True,
     **guard: Any,
 ) -> Resource:
-    """Create one resource, with its tags. ``guard`` holds the fields of :class:`Create` for that."""
+    """Create one resource, with its tags. ``guard`` holds more fields of :class:`Create`."""
     refuse_id(finder, name)
 
     def send(attempt: Attempt) -> list[str]:

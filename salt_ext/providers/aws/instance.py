@@ -1,7 +1,7 @@
 """EC2 instances: reading, launching, power and termination."""
 
-from collections.abc import Mapping, Sequence
-from typing import Annotated, Literal
+from collections.abc import Callable, Mapping, Sequence
+from typing import Annotated, Any, Literal
 
 from salt_ext.core.errors import Blocked, InputError, ProviderError
 from salt_ext.core.finder import Finder, not_found
@@ -190,15 +190,15 @@ def settle(aws: Account, instances: Sequence[Resource]) -> list[Resource]:
     return until_state(aws, instances, "running", "stopped")
 
 
-def _power(aws: Account, operation: str, instances: Sequence[Resource], **params: object) -> None:
-    for ids in ec2.chunks(_ids(instances), _MOST_IDS):
-        # We have waited for the right state, so a wrong one means that our read ran ahead of EC2.
+def state_lag(aws: Account, found: Resource) -> Callable[[ProviderError], object]:
+    """For ``lagging``: we have seen the right state, and the part of EC2 that acts has not."""
+    return lambda error: error.code == "IncorrectInstanceState" and aws.doubt(found["id"])
+
+
+def _power(aws: Account, operation: str, instances: Sequence[Resource], **params: Any) -> None:
+    for part in ec2.chunks(instances, _MOST_IDS):
         aws.call(
-            "ec2",
-            operation,
-            lagging=lambda error: error.code == "IncorrectInstanceState" and aws.doubt(ids[0]),
-            InstanceIds=ids,
-            **params,
+            "ec2", operation, lagging=state_lag(aws, part[0]), InstanceIds=_ids(part), **params
         )
 
 

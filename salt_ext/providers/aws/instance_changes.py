@@ -102,8 +102,7 @@ def needs_stop(found: Resource, details: Mapping[str, str]) -> InputError:
 
 def _send(aws: Account, found: Resource, field: str, value: Any) -> None:
     which = {"InstanceId": found["id"]}
-    # A read may show it stopped before the part of EC2 that takes the change knows.
-    patient = {"lagging": lambda e: e.code == "IncorrectInstanceState" and aws.doubt(found["id"])}
+    patient = {"lagging": instance.state_lag(aws, found)}
     if field in _ATTRIBUTES:
         value = launch.as_bytes(value) if field == "user_data" else value
         aws.ec2.modify_instance_attribute(
@@ -200,7 +199,7 @@ def modify_volume(aws: Account, found: Resource, disk: Disk) -> Resource:
 def set_tags(
     aws: Account, instances: Sequence[Resource], put: Mapping[str, str], remove: Sequence[str]
 ) -> list[Resource]:
-    """Volumes that bear their instance's name follow. They go first: only instances are compared."""
+    """Volumes that bear their instance's name go first, since only instances are compared."""
     names = {each["id"]: each["name"] for each in instances}
     volumes = [
         each

@@ -46,7 +46,7 @@ def for_launch(aws: Account, wanted: Launch, count: int) -> Launch:
     return wanted.but(
         image=wanted.image if image.is_id(wanted.image) else image.resolve(aws, wanted.image),
         subnet=home and home["id"],
-        security_groups=group_ids(aws, wanted.security_groups, home and home["vpc_id"]),
+        security_groups=group_ids(aws, wanted.security_groups, home["vpc_id"] if home else None),
         key_name=key_name(aws, wanted.key_name),
         instance_profile=wanted.instance_profile
         and instance_profile.name_of(wanted.instance_profile),
