@@ -90,7 +90,7 @@ class Tpu(Kind[Wanted]):
         state, updates = found["state"], list(self.update(wanted, found))
         if state in _DOWN and power == "STOPPED":
             return [] if state in _NO_NODE else updates
-        if state not in ("READY", "STOPPED") and power != "READY" and not wanted.replace:
+        if state in _DOWN and power is None and not wanted.replace:
             raise CloudError(
                 f"The TPU {wanted.name} is {state}. Use `gcp_tpu.running` to bring it back, or "
                 "`gcp_tpu.absent` to remove it."
@@ -111,7 +111,8 @@ class Tpu(Kind[Wanted]):
             yield Step("gcp_tpu.start", {"name": wanted.name}, changes)
         elif state in (*_RESTARTABLE, *_NO_NODE) or wanted.replace:
             reason = f" ({found['state_reason']})" if found["state_reason"] else ""
-            note = f"It was {state}{reason}, and is made anew: its boot disk is lost."
+            note = f"It was {state}{reason}, and is made anew."
+            note += "" if state == "FAILED" else " Its boot disk is lost."
             arguments = {"name": wanted.name, **wanted.given(*Patch.model_fields)}
             yield Step("gcp_tpu.recreate", arguments, changes, "replace", note=note)
         else:

@@ -5,7 +5,7 @@ A function that changes servers takes `name` (within `group`, by default `Defaul
 `server_ids`. It queues the work for all of them, waits for it, and returns them.
 """
 
-from typing import Any
+from typing import Any, TypeVar
 
 from salt_ext.bridge.clc import clc_function
 from salt_ext.core.errors import InputError
@@ -27,6 +27,15 @@ from salt_ext.providers.clc.spec import (
 )
 
 __func_alias__ = {"list_": "list"}
+
+T = TypeVar("T")
+
+
+def _required(argument: str, value: T | None) -> T:
+    """For an argument that comes after the selector, whose parts are optional."""
+    if value is None:
+        raise InputError(f"Bad arguments: `{argument}` is required.")
+    return value
 
 
 @clc_function
@@ -194,8 +203,7 @@ def set_description(
     name: Name | None = None,
     group: Name | None = None,
     server_ids: ServerIds | None = None,
-    *,
-    description: Description,
+    description: Description | None = None,
 ) -> list[Resource]:
     """
     Set the description, and keep the mark at its end.
@@ -204,7 +212,8 @@ def set_description(
 
         salt-call clc_server.set_description web description='Front end'
     """
-    return settings.set_description(clc, server.select(clc, name, group, server_ids), description)
+    text = _required("description", description)
+    return settings.set_description(clc, server.select(clc, name, group, server_ids), text)
 
 
 @clc_function
@@ -213,8 +222,7 @@ def set_custom_fields(
     name: Name | None = None,
     group: Name | None = None,
     server_ids: ServerIds | None = None,
-    *,
-    custom_fields: Texts,
+    custom_fields: Texts | None = None,
 ) -> list[Resource]:
     """
     Set custom fields by name or id, and keep the others.
@@ -223,7 +231,7 @@ def set_custom_fields(
 
         salt-call clc_server.set_custom_fields web custom_fields='{Owner: ops}'
     """
-    values = catalog.custom_fields(clc, custom_fields)
+    values = catalog.custom_fields(clc, _required("custom_fields", custom_fields))
     return settings.set_custom_fields(clc, server.select(clc, name, group, server_ids), values)
 
 
@@ -233,9 +241,8 @@ def set_policy(
     name: Name | None = None,
     group: Name | None = None,
     server_ids: ServerIds | None = None,
-    *,
-    kind: PolicyKind,
-    policy: Name,
+    policy: Name | None = None,
+    kind: PolicyKind = "alert",
 ) -> list[Resource]:
     """
     Add an `alert` policy, or set the `anti_affinity` or `cpu_autoscale` one, by name or id.
@@ -244,8 +251,8 @@ def set_policy(
 
         salt-call clc_server.set_policy web kind=alert policy='High CPU'
     """
-    servers = server.select(clc, name, group, server_ids)
-    return settings.set_policy(clc, servers, kind, catalog.policy(clc, kind, policy)["id"])
+    policy_id = catalog.policy(clc, kind, _required("policy", policy))["id"]
+    return settings.set_policy(clc, server.select(clc, name, group, server_ids), kind, policy_id)
 
 
 @clc_function
@@ -309,8 +316,7 @@ def set_public_ports(
     name: Name | None = None,
     group: Name | None = None,
     server_ids: ServerIds | None = None,
-    *,
-    ports: Ports,
+    ports: Ports | None = None,
     protocol: Protocol = "tcp",
 ) -> list[Resource]:
     """
@@ -320,7 +326,8 @@ def set_public_ports(
 
         salt-call clc_server.set_public_ports web ports=443,53/udp
     """
-    rules, servers = with_protocol(ports, protocol), server.select(clc, name, group, server_ids)
+    rules = with_protocol(_required("ports", ports), protocol)
+    servers = server.select(clc, name, group, server_ids)
     public_ip.set_ports(clc, servers, rules)
     return servers
 

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from salt_ext.core.errors import CloudError, InputError, ProviderError
 from salt_ext.core.resource import as_list, digest
-from salt_ext.core.values import Name, Secret
+from salt_ext.core.values import Name, Text
 from salt_ext.providers.http import HttpConnection, HttpProfile, endpoint_of, path_of, variable
 
 _LOGIN = "/v2/authentication/login"
@@ -17,8 +17,8 @@ _LOGIN = "/v2/authentication/login"
 
 class ClcProfile(HttpProfile):
     username: Name | None = Field(None, description="The user who logs in.")
-    password: Secret | None = Field(None, repr=False, description="That user's password.")
-    token: Secret | None = Field(
+    password: Text | None = Field(None, repr=False, description="That user's password.")
+    token: Text | None = Field(
         None, repr=False, description="A bearer token, in place of a login. Needs `alias`."
     )
     alias: Name | None = Field(None, description="The account. Default: the user's own.")

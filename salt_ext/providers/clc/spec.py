@@ -14,7 +14,6 @@ from salt_ext.core.values import (
     Lower,
     Many,
     Name,
-    Secret,
     Text,
     Whole,
     Word,
@@ -161,12 +160,12 @@ class Spec(Model):
     secondary_dns: Address | None = Field(
         None, description="Second name server. Used only to build."
     )
-    password: Secret | None = Field(
+    password: Text | None = Field(
         None,
         repr=False,
         description="The administrator's password. Default: a generated one. Used only to build.",
     )
-    source_server_password: Secret | None = Field(
+    source_server_password: Text | None = Field(
         None, repr=False, description="The password of the server that `template` names."
     )
     managed_os: Flag | None = Field(None, description="Let the provider manage the system.")

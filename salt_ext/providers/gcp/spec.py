@@ -51,6 +51,12 @@ def _labels(given: dict[str, str]) -> dict[str, str]:
     return labels
 
 
+def _description(text: str) -> str:
+    if len(text) > 512:
+        raise ValueError(f"has {len(text)} characters, and Google allows 512")
+    return text
+
+
 def _slash_29(block: str) -> str:
     network = ipaddress.ip_network(block)
     if (network.version, network.prefixlen) != (4, 29):
@@ -91,7 +97,7 @@ class ServiceAccount(Model):
 class Patch(Model):
     """What v2 can change in place."""
 
-    description: Annotated[Text, Field(max_length=512)] | None = Field(
+    description: Annotated[Text, AfterValidator(_description)] | None = Field(
         None, description="Free text, up to 512 characters."
     )
     labels: Annotated[TextMap, AfterValidator(_labels)] | None = Field(
