@@ -152,12 +152,14 @@ def creation(
         "counted": counted,
     }
     ids = [planned_id(wanted.name, wanted.group, len(beside) + n) for n in range(count)]
+    address = planned_id("address") if wanted.add_public_ip else None
+    finished = {**sketch, "public_ip": address, "state": power or "running"}
     yield Step(
         "clc_server.create",
         {**values, "count": count, "counted": counted, "wait": wanted.wait},
         additions(values, _SECRET),
         "create",
-        makes=[("clc_server", plain({**sketch, "id": each})) for each in ids],
+        makes=[("clc_server", plain({**finished, "id": each})) for each in ids],
     )
     if wanted.wait:
         new = {

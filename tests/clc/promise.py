@@ -1,5 +1,7 @@
 """The promise, as a check that the CenturyLink and the TPU tests share."""
 
+from tests.support.minion import Results, state
+
 
 def converges(cloud, apply, function, **arguments):
     """A dry run writes nothing and foretells the real run; a second run changes nothing."""
@@ -32,3 +34,32 @@ def refused(cloud, apply, function, **arguments):
     assert dry["comment"] == real["comment"] and "Traceback" not in real["comment"]
     assert len(cloud.writes()) == writes
     return real["comment"]
+
+
+class Watched:
+    """Real salt-calls at the debug level, with all that they print, log and journal kept."""
+
+    def __init__(self, salt_call):
+        self._cli, self.text = salt_call, ""
+        self._log = salt_call.root / "debug.log"
+        salt_call.configure(log_file=str(self._log), log_level_logfile="debug")
+
+    def __call__(self, function, **arguments):
+        sls = self._cli.state_arguments({"it": state(function, **arguments)})
+        finished = self._cli(*sls, "-l", "debug")
+        self._keep(finished.out + finished.err)
+        assert finished.code == 0, finished.out
+        return Results.of(finished.returned).ok()["it"]
+
+    def killed(self, cloud, call, function, **arguments):
+        sls = self._cli.state_arguments({"it": state(function, **arguments)})
+        assert self._cli.killed(cloud, call, *sls)
+        self._keep("")
+
+    def _keep(self, output):
+        files = [self._log, *(self._cli.cachedir / "salt_ext").rglob("*.*")]
+        self.text += output + "".join(path.read_text() for path in files)
+
+    def leaks(self, secrets):
+        assert "[DEBUG" in self.text and '"request"' in self.text, "no debug log, or no journal"
+        return [secret for secret in secrets if secret in self.text]

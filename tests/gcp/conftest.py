@@ -1,7 +1,15 @@
 import pytest
+from google.auth.compute_engine import _metadata
 
 from tests.clc.conftest import converges, holds, refused  # noqa: F401
 from tests.gcp import vendor
+
+
+@pytest.fixture(autouse=True)
+def metadata_server_is_the_sandbox(cloud, monkeypatch):
+    """google-auth reads GCE_METADATA_HOST once, and was imported before the sandbox had a port."""
+    monkeypatch.setattr(_metadata, "_GCE_METADATA_HOST", cloud.tpu.metadata_host)
+    assert _metadata._get_metadata_root(False).startswith(cloud.url)
 
 
 @pytest.fixture(autouse=True)
