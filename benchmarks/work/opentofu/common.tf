@@ -1,0 +1,11 @@
+terraform {
+  required_providers {
+    aws = { source = "registry.terraform.io/hashicorp/aws" }
+  }
+}
+
+# The endpoint, the region and the credentials come from the environment.
+provider "aws" {}
+
+variable "image" { type = string }
+variable "public_key" { type = string }

@@ -1,0 +1,4 @@
+{% for index in range(200) %}
+net-{{ index }}:
+  test.nop: []
+{% endfor %}

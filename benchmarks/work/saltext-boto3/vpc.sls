@@ -1,0 +1,3 @@
+main:
+  boto3_vpc.present:
+    - cidr_block: 10.0.0.0/16
