@@ -10,7 +10,7 @@ from salt_ext.core.kind import Kind
 from salt_ext.core.look import Look
 from salt_ext.core.plan import SELF, Changes, Plan, Step, action_of, merged, plain
 from salt_ext.core.resource import digest
-from salt_ext.core.run import Run
+from salt_ext.core.run import NeedsWork, Run
 from salt_ext.core.wait import NotYet, within
 
 W = TypeVar("W", bound=Arguments)
@@ -29,11 +29,7 @@ def converge(
     scope: Mapping[str, Any], kind: Kind[W], goal: Goal[W], name: Any, kwargs: Mapping[str, Any]
 ) -> StateReturn:
     """Run a state. ``scope`` is the state module's ``globals()``; ``goal`` is a method of kind."""
-    given = {
-        key: value
-        for key, value in kwargs.items()
-        if key not in _SALT_OWN and not key.startswith("__")
-    }
+    given = own_arguments(kwargs)
     try:
         wanted = kind.arguments.check({**given, "name": name})
         state = _State(Run(scope), kind, goal, wanted)
@@ -43,6 +39,15 @@ def converge(
         return {"name": name, **state.converge()}
     except CloudError as error:
         return failure(name, error, merged(state.changes)) | state.aftermath()
+
+
+def own_arguments(kwargs: Mapping[str, Any]) -> dict[str, Any]:
+    """What the state's author wrote, without what Salt adds."""
+    return {
+        key: value
+        for key, value in kwargs.items()
+        if key not in _SALT_OWN and not key.startswith("__")
+    }
 
 
 def failure(name: Any, error: CloudError, changes: Changes | None = None) -> StateReturn:
@@ -72,6 +77,10 @@ class _State(Generic[W]):
         if self.run.test:
             plan = self._fresh_plan()
             return self._report(plan, plan.steps)
+        if self.run.glancing:
+            # The lock needs this, and every fork would otherwise ask for itself.
+            self.cloud.account()
+            raise NeedsWork
         with self.cloud.lock(self.kind.module, self.kind.lock_name(self.wanted), self.what):
             plan = self._fresh_plan()
             if not plan.steps:

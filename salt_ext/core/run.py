@@ -11,6 +11,14 @@ from salt_ext.core.resource import Resource
 Chunk = Mapping[str, Any]
 
 
+class NeedsWork(BaseException):
+    """
+    Ends a glance: the state has more to do than a batched read, and has changed nothing yet.
+
+    It is no ``Exception``, so that it passes through Salt to the scheduler that asked.
+    """
+
+
 class Local(dict[Any, Any]):
     """A store in ``__context__``. Salt may pickle or copy that; this then comes out empty."""
 
@@ -56,7 +64,7 @@ class History:
             if not isinstance(result, Mapping):
                 continue
             if test:
-                self._pretend(result.get("planned") or {})
+                self.pretend(result.get("planned") or {})
             elif result.get("result") is None:
                 # A parallel state, which may change anything at any time from now on.
                 self.concurrent = True
@@ -64,7 +72,7 @@ class History:
                 self.busy = True
                 self.batch.drop()
 
-    def _pretend(self, planned: Mapping[str, Any]) -> None:
+    def pretend(self, planned: Mapping[str, Any]) -> None:
         self.gone.update(planned.get("gone", ()))
         for key, resource in planned.get("made", ()):
             self.gone.discard(f"{key} {resource['id']}")
@@ -90,6 +98,8 @@ class Run:
         ):
             history = local["history"] = History(chunks)
         self.history: History = history
+        self.glancing = bool(local.get("glancing"))
+        """The caller wants "nothing to do" or :class:`NeedsWork`, and no wait."""
         # A prereq asks what a state would do in the middle of a real run.
         history.follow(results, self.test and not self.chunk.get("__prereq__"))
 
@@ -97,7 +107,8 @@ class Run:
     def may_batch(self) -> bool:
         history, chunk = self.history, self.chunk
         alone = chunk.get("retry") or chunk.get("parallel") or chunk.get("__prereq__")
-        return bool(chunk) and not (alone or history.busy or history.concurrent)
+        busy = history.busy and not self.glancing
+        return bool(chunk) and not (alone or busy or history.concurrent)
 
     def call(self, function: str, arguments: Mapping[str, Any]) -> Any:
         salt_function: Callable[..., Any] = self.scope["__salt__"][function]
