@@ -185,6 +185,20 @@ def test_one_time_spot_instance_cannot_stop(ec2, run, look, aws_error):
         ec2.stop_instances(InstanceIds=ids)
 
 
+def test_persistent_spot_request_stays_open_until_cancelled(ec2, run):
+    market = {"MarketType": "spot", "SpotOptions": {"SpotInstanceType": "persistent"}}
+    ec2.terminate_instances(InstanceIds=run(InstanceMarketOptions=market))
+    (request,) = ec2.describe_spot_instance_requests()["SpotInstanceRequests"]
+    assert request["State"] == "open"
+    ec2.cancel_spot_instance_requests(SpotInstanceRequestIds=[request["SpotInstanceRequestId"]])
+    assert ec2.describe_spot_instance_requests()["SpotInstanceRequests"][0]["State"] == "cancelled"
+
+
+def test_blank_parameters_count_as_left_out(network, run, look):
+    ids = run(SubnetId=network["subnet"], Placement={"AvailabilityZone": ""}, KeyName="")
+    assert "KeyName" not in look(ids)
+
+
 def test_images_by_parameter_by_name_and_with_foreign_ids(cloud, aws_client, ec2, run, look):
     name = "/aws/service/ami-amazon-linux-latest/al2023-ami-kernel-default-x86_64"
     assert aws_client("ssm").get_parameter(Name=name)["Parameter"]["Value"] == cloud.image

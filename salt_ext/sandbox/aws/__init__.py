@@ -13,6 +13,7 @@ from salt_ext.sandbox.aws.ec2 import (  # noqa: F401
     launch,
     networks,
     routes,
+    spot,
     templates,
     volumes,
 )

@@ -31,6 +31,7 @@ _TAGGED = {f"Create{kind.noun}": (kind.tag_type,) for kind in kinds.KINDS.values
     "AuthorizeSecurityGroupEgress": ("security-group-rule",),
     "RunInstances": ("instance", "volume", "network-interface", "spot-instances-request"),
 }
+_MAY_BE_BLANK = ("Key", "Value", "NoDevice")
 _OTHER_CODES = {
     ("CreateRoute", "igw"): "InvalidGatewayID.NotFound",
     ("ReplaceRoute", "igw"): "InvalidGatewayID.NotFound",
@@ -45,6 +46,7 @@ def answer(context: Context) -> Any:
     ours = ("ec2", call.name) in ACTIONS
     if call.name in _UNSERVED:
         raise bridge.unsupported(call)
+    context.params = _without_blanks(context.params)
     named = list(_ids(context.params))
     if call.write or not ours:
         _check_ids(context, named)
@@ -63,6 +65,15 @@ def answer(context: Context) -> Any:
     if token:
         region.tokens[token] = (context.params, copy.deepcopy(result))
     return result
+
+
+def _without_blanks(data: Any) -> Any:
+    """EC2 takes an empty parameter for one left out, and some clients send many."""
+    if isinstance(data, list):
+        return [_without_blanks(item) for item in data]
+    if not isinstance(data, dict):
+        return data
+    return {k: _without_blanks(v) for k, v in data.items() if v != "" or k in _MAY_BE_BLANK}
 
 
 def _ids(data: Any, key: str = "") -> Iterator[str]:

@@ -215,6 +215,7 @@ def _machine(context: Context, launch: Launch, reservation_id: str, index: int) 
     ec2.machines[machine.id] = machine
     spot_options = params.get("InstanceMarketOptions", {}).get("SpotOptions", {})
     machine.one_time = spot and spot_options.get("SpotInstanceType") != "persistent"
+    machine.spot_cancelled = False
     machine.spot_instance_request_id = new_id("sir") if spot else None
     machine.reservation_id, machine.sick = reservation_id, getattr(launch.image, "sick", False)
     machine.kernel = params.get("KernelId")
