@@ -1,0 +1,1 @@
+"""Rosters, for salt-ssh."""

@@ -1,0 +1,97 @@
+"""
+Plan, apply, check and remove whole stacks, with no state file.
+
+The SLS files are rendered and run on the master, as an orchestration's are; no daemon is needed.
+Every function takes SLS names, ``pillar``, ``saltenv`` and ``pillarenv``.
+"""
+
+import contextlib
+import os
+from collections.abc import Callable, Mapping
+from typing import Any
+
+Report = dict[str, Any]
+
+
+def __init__(opts: Mapping[str, Any]) -> None:
+    # Salt 3008 notes each runner's job in this folder, which only a master daemon makes.
+    with contextlib.suppress(OSError):
+        os.makedirs(os.path.join(opts["cachedir"], "proc"), exist_ok=True)
+
+
+def _answer(name: str, sls: tuple[Any, ...], kwargs: Mapping[str, Any]) -> Report:
+    # Salt loads every runner for any salt-run, so the others must not pay for our imports.
+    from salt_ext.stack import commands
+
+    command: Callable[..., Report] = getattr(commands, name)
+    report = commands.answer(command, __opts__, sls, kwargs)
+    __context__["retcode"] = report["retcode"]  # type: ignore[name-defined]
+    return report
+
+
+def plan(*sls: Any, **kwargs: Any) -> Report:
+    """
+    Show what ``infra.apply`` would create, update, replace and delete. Nothing is changed.
+
+    CLI Example:
+
+    .. code-block:: bash
+
+        salt-run infra.plan network web pillar='{"size": 3}'
+    """
+    return _answer("plan", sls, kwargs)
+
+
+def apply(*sls: Any, **kwargs: Any) -> Report:
+    """
+    Apply the states, each as soon as all that it names or requires is done.
+
+    parallel : 10
+        How many states may work at once. False runs them one by one.
+
+    progress : True
+        Write a line to standard error when a state starts or ends its work.
+
+    test : False
+        Only plan.
+
+    CLI Example:
+
+    .. code-block:: bash
+
+        salt-run infra.apply network web
+    """
+    return _answer("apply", sls, kwargs)
+
+
+def drift(*sls: Any, **kwargs: Any) -> Report:
+    """
+    Compare the cloud with the states. Exits 2 on drift, and 1 if a state fails.
+
+    In both cases it fires the event ``salt_ext/infra/drift``.
+
+    CLI Example:
+
+    .. code-block:: bash
+
+        salt-run infra.drift network web
+    """
+    return _answer("drift", sls, kwargs)
+
+
+def destroy(*sls: Any, **kwargs: Any) -> Report:
+    """
+    Remove the resources that the states declare, and nothing else.
+
+    confirm : False
+        Without it, only the plan is shown, with whatever would block it.
+
+    It also takes ``parallel`` and ``progress``, as ``infra.apply`` does.
+
+    CLI Example:
+
+    .. code-block:: bash
+
+        salt-run infra.destroy network web confirm=True
+    """
+    return _answer("destroy", sls, kwargs)

@@ -1,0 +1,131 @@
+"""Runs each state as soon as all that it waits for is done."""
+
+import heapq
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from salt_ext.stack.engine import Engine, Result, tag_of
+from salt_ext.stack.graph import Node, Tie
+from salt_ext.stack.requisites import Requisites
+
+Watcher = Callable[[Node, Result | None], None]
+"""Told of a state that starts to work (None), and of every state that ends."""
+
+_POLL = 0.02
+_NOT_IN_A_FORK = ("check_cmd", "fire_event", "reload_modules", "reload_grains", "reload_pillar")
+"""Salt acts on these when a parallel state starts, not when it ends."""
+_NOT_TWICE = ("unless", "onlyif", "creates", "retry")
+
+
+class Schedule:
+    """``nodes`` are in an order that works one by one, and ``width`` may run at once."""
+
+    def __init__(self, engine: Engine, nodes: Sequence[Node], width: int, watch: Watcher) -> None:
+        self._engine, self._nodes, self._watch = engine, nodes, watch
+        self._width = 1 if engine.test else width
+        self._position = {node: position for position, node in enumerate(nodes)}
+        self._waits = {node: len(node.after) for node in nodes}
+        self._ready = [self._position[node] for node in nodes if not node.after]
+        self._unfinished = Counter(node.phase for node in nodes if not self._is_aside(node))
+        self._previewed = Requisites(nodes).previewed()
+        self._queued: list[Node] = []
+        self._flying: dict[Node, Result] = {}
+        self._unloaded = list({node.low["state"]: node for node in reversed(nodes)}.values())
+        self._halted = False
+        self.results: dict[Node, Result] = {}
+
+    def run(self) -> dict[Node, Result]:
+        while True:
+            self._collect()
+            if node := self._next():
+                self._consider(node)
+            elif self._queued and len(self._flying) < self._width and not self._halted:
+                self._fork(self._queued.pop(0))
+            elif self._flying:
+                self._idle()
+            else:
+                break
+        for node in self._nodes:
+            if node not in self.results:
+                self.results[node] = _skipped("Not run, since a state with `failhard` failed.")
+        return self.results
+
+    def _next(self) -> Node | None:
+        if self._halted or not self._ready:
+            return None
+        phase = self._nodes[self._ready[0]].phase
+        if self._unfinished and min(self._unfinished) < phase:
+            return None
+        return self._nodes[heapq.heappop(self._ready)]
+
+    def _consider(self, node: Node) -> None:
+        engine, low = self._engine, node.low
+        if failed := self._failed_needs(node):
+            self._finish(node, _skipped(f"Not run, since this failed: {', '.join(failed)}."))
+        elif tag_of(low) in engine.results:
+            # Salt has run it on behalf of a `prereq`.
+            self._finish(node, engine.results[tag_of(low)])
+        elif not self._may_fork(node):
+            low.pop("parallel", None)
+            if not node.declared:
+                self._watch(node, None)
+            self._finish(node, engine.call(low))
+        elif self._is_worth_a_glance(node) and (result := engine.glance(low)):
+            self._finish(node, result)
+        else:
+            self._queued.append(node)
+
+    def _failed_needs(self, node: Node) -> list[str]:
+        needs = (other for other, why in node.after.items() if why is Tie.NEED)
+        return [other.label for other in needs if self.results[other]["result"] is False]
+
+    def _is_aside(self, node: Node) -> bool:
+        """A state that is not ours, and that its author lets run beside the rest."""
+        return self._width > 1 and not node.declared and bool(node.low.get("parallel"))
+
+    def _may_fork(self, node: Node) -> bool:
+        if self._width == 1 or node in self._previewed:
+            return False
+        ours = node.declared and not any(key in node.low for key in _NOT_IN_A_FORK)
+        return bool(ours) or self._is_aside(node)
+
+    def _is_worth_a_glance(self, node: Node) -> bool:
+        if not node.declared or any(key in node.low for key in _NOT_TWICE):
+            return False
+        node.low.pop("parallel", None)
+        # What names a new resource has work to do, and what held a deleted one is still there.
+        needs = (self.results[other] for other, why in node.after.items() if why is Tie.NEED)
+        return not any(each.get("action") in ("create", "replace", "delete") for each in needs)
+
+    def _fork(self, node: Node) -> None:
+        self._watch(node, None)
+        self._flying[node] = self._engine.fork(node.low)
+
+    def _collect(self) -> None:
+        for node, result in list(self._flying.items()):
+            if self._engine.is_done(node.low, result):
+                self._finish(node, self._flying.pop(node))
+
+    def _idle(self) -> None:
+        if not self._unloaded:
+            time.sleep(_POLL)
+        elif (node := self._unloaded.pop()).declared:
+            self._engine.preload(node.low, node.declared.kind)
+
+    def _finish(self, node: Node, result: Result) -> None:
+        self.results[node] = result
+        tag = tag_of(node.low)
+        self._engine.results[f"{tag} first" if node.first_pass_of else tag] = result
+        if not self._is_aside(node):
+            self._unfinished -= Counter([node.phase])
+        for other in node.before:
+            self._waits[other] -= 1
+            if not self._waits[other]:
+                heapq.heappush(self._ready, self._position[other])
+        self._halted |= self._engine.fails_hard(node.low, result)
+        self._watch(node, result)
+
+
+def _skipped(comment: str) -> Result:
+    return {"result": False, "changes": {}, "comment": comment, "__state_ran__": False}
