@@ -7,7 +7,6 @@ import pytest
 
 # google-auth reads this when it is imported.
 os.environ["NO_GCE_CHECK"] = "true"
-pytest.register_assert_rewrite("tests.support")
 
 from salt_ext.core import clock as core_clock
 from salt_ext.sandbox import FastClock, Sandbox

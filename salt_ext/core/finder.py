@@ -121,12 +121,14 @@ class Finder(Generic[C]):
         cloud: C,
         resources: Sequence[Resource],
         finished: Callable[[Resource], bool] | None = None,
+        for_good: bool = True,
     ) -> None:
         """
         Wait out a delete that the provider has accepted, and note it.
 
         ``finished`` is for kinds that stay listed when they are dead. Missing one of those proves
-        nothing while it is young, since it may only be flickering.
+        nothing while it is young, since it may only be flickering. Without ``for_good`` they are
+        only on their way out, and later reads may still see them.
         """
         waiting = {each["id"]: "" for each in resources}
         tokens = {each["id"]: each.get("token") for each in resources}
@@ -146,7 +148,8 @@ class Finder(Generic[C]):
 
         cloud.wait(f"{self._name(resources)} to go", probe, self.timeout)
         cloud.forget(tokens, self.kind)
-        cloud.journal(self.kind).gone(list(tokens), list(tokens.values()))
+        if for_good:
+            cloud.journal(self.kind).gone(list(tokens), list(tokens.values()))
 
     def youth(self, cloud: C, resource_id: str) -> float:
         """For how much longer a resource that we made may be missed by a call."""

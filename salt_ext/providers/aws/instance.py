@@ -256,5 +256,5 @@ def terminate(aws: Account, instances: Sequence[Resource], wait: bool = True) ->
         raise Blocked(f"{error} To go on, set `termination_protection: False`.") from None
     if instances:
         over = ("terminated",) if wait else ("terminated", "shutting-down")
-        finder.until_gone(aws, instances, lambda found: found["state"] in over)
+        finder.until_gone(aws, instances, lambda found: found["state"] in over, for_good=wait)
     return list(instances)

@@ -1,0 +1,74 @@
+"""Fixtures for the AWS states."""
+
+import pytest
+
+
+@pytest.fixture
+def ec2(cloud):
+    """A plain client that meets no fault, for looks and outside edits."""
+    return cloud.aws("ec2")
+
+
+@pytest.fixture
+def converge(cloud, apply):
+    """Apply a state that has work to do, and hold it to the whole promise."""
+
+    def run(function, /, name, **arguments):
+        before = len(cloud.writes())
+        dry = apply(function, name, test=True, **arguments)
+        assert dry["result"] is None, dry["comment"]
+        assert len(cloud.writes()) == before
+        real = apply(function, name, **arguments)
+        assert real["result"] is True, real["comment"]
+        assert real["changes"] == dry["changes"]
+        before = len(cloud.writes())
+        again = apply(function, name, **arguments)
+        assert (again["result"], again["changes"]) == (True, {}), again["comment"]
+        assert len(cloud.writes()) == before
+        return real
+
+    return run
+
+
+@pytest.fixture
+def unchanged(cloud, apply):
+    def run(function, /, name, **arguments):
+        before = len(cloud.writes())
+        result = apply(function, name, **arguments)
+        assert (result["result"], result["changes"]) == (True, {}), result["comment"]
+        assert len(cloud.writes()) == before
+        return result
+
+    return run
+
+
+@pytest.fixture
+def refused(cloud, apply):
+    """Apply a state that must fail before any write, in a dry run too. Returns its comment."""
+
+    def run(function, /, name, **arguments):
+        before = len(cloud.writes())
+        for test in (True, False):
+            result = apply(function, name, test=test, **arguments)
+            assert (result["result"], result["changes"]) == (False, {}), result["comment"]
+            assert "Traceback" not in result["comment"]
+        assert len(cloud.writes()) == before
+        return result["comment"]
+
+    return run
+
+
+@pytest.fixture
+def vpc(salt):
+    return salt("aws_vpc.create", "main", "10.0.0.0/16")["id"]
+
+
+@pytest.fixture
+def subnet(salt, vpc):
+    return salt("aws_subnet.create", "web-a", "main", "10.0.1.0/24", zone="us-east-1a")["id"]
+
+
+@pytest.fixture
+def machine(cloud, subnet):
+    """The least that launches an instance."""
+    return {"image": cloud.image, "instance_type": "t3.micro", "subnet": "web-a"}

@@ -1,0 +1,178 @@
+"""IAM roles, their policies and their profiles."""
+
+import json
+
+import pytest
+
+from salt_ext.providers.aws import policy
+from tests.support.minion import state
+
+PRESENT = "aws_iam_role.present"
+
+
+def allow(*actions, **more):
+    statement = {"Effect": "Allow", "Action": list(actions), **(more or {"Resource": "*"})}
+    return {"Version": "2012-10-17", "Statement": [statement]}
+
+
+def trusting(principal):
+    return allow("sts:AssumeRole", Principal={"AWS": principal})
+
+
+@pytest.fixture
+def iam(cloud):
+    return cloud.aws("iam")
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [
+        (allow("a:B", "c:D"), allow("C:d", "a:B"), True),
+        (
+            allow("a:B"),
+            {
+                "Version": "2012-10-17",
+                "Statement": {"Sid": "", "Effect": "Allow", "Action": "a:B", "Resource": ["*"]},
+            },
+            True,
+        ),
+        (trusting("123456789012"), trusting(["arn:aws:iam::123456789012:root"]), True),
+        (trusting("*"), allow("sts:AssumeRole", Principal="*"), True),
+        (
+            allow("a:B", Condition={"Bool": {"k": True}}),
+            allow("a:B", Condition={"Bool": {"k": "true"}}),
+            True,
+        ),
+        (allow("a:B"), allow("a:B", "c:D"), False),
+        (allow("a:B", Resource="x"), allow("a:B", Resource="X"), False),
+        (allow("a:B"), allow("a:B") | {"Version": "2008-10-17"}, False),
+    ],
+)
+def test_policies_are_compared_by_meaning(one, other, same):
+    assert policy.same(one, other) is same
+
+
+def test_a_policy_is_a_mapping_or_json_or_a_file_from_any_editor(minion, converge, unchanged, iam):
+    document = allow("s3:ListBucket", "s3:GetObject")
+    saved = "\ufeff" + json.dumps(document, indent=2).replace("\n", "\r\n")
+    path = minion.write("policy.json", saved)
+    converge(PRESENT, "web", policies={"p": document})
+
+    for form in (json.dumps(document), saved, "salt://policy.json", str(path)):
+        unchanged(PRESENT, "web", policies=[{"p": form}])
+
+    assert policy.same(
+        iam.get_role_policy(RoleName="web", PolicyName="p")["PolicyDocument"], document
+    )
+
+
+def test_given_policies_are_the_whole_set(converge, unchanged, iam):
+    own = iam.create_policy(
+        PolicyName="own", Path="/x/", PolicyDocument=json.dumps(allow("s3:Get*"))
+    )
+    converge(PRESENT, "web", policies={"a": allow("s3:Get*")}, managed_policies="own")
+    unchanged(PRESENT, "web")
+    converge(PRESENT, "web", policies={"b": allow("s3:Get*")}, managed_policies=[], purge=False)
+    assert iam.list_role_policies(RoleName="web")["PolicyNames"] == ["a", "b"]
+    attached = iam.list_attached_role_policies(RoleName="web")["AttachedPolicies"]
+    assert [each["PolicyArn"] for each in attached] == [own["Policy"]["Arn"]]
+
+    converge(PRESENT, "web", policies={}, managed_policies=[])
+
+    assert iam.list_role_policies(RoleName="web")["PolicyNames"] == []
+    assert iam.list_attached_role_policies(RoleName="web")["AttachedPolicies"] == []
+
+
+def test_settings_and_trust_are_corrected(converge, iam):
+    converge(PRESENT, "web", max_session_duration="7200")
+
+    converge(
+        PRESENT, "web", description="Web", trust_policy=trusting(123456789012), tags={"a": "b"}
+    )
+
+    role = iam.get_role(RoleName="web")["Role"]
+    assert (role["Description"], role["MaxSessionDuration"]) == ("Web", 7200)
+    assert "123456789012" in json.dumps(role["AssumeRolePolicyDocument"])
+    assert {"Key": "a", "Value": "b"} in role["Tags"]
+
+
+def test_an_account_id_that_lost_its_leading_zero_is_refused(highstate, cloud):
+    failures = highstate(
+        "web:\n  aws_iam_role.present:\n    - trust_policy:\n        Statement:\n"
+        "          - {Effect: Allow, Action: 'sts:AssumeRole', Principal: {AWS: 012345670123}}\n"
+    ).failures
+
+    assert "leading zeros" in failures["web"] and cloud.writes() == []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"policies": {"p": "{not json"}}, "neither a mapping nor JSON"),
+        ({"policies": {"p": {"Version": "2012-10-17"}}}, "`Statement`"),
+        ({"policies": {"p": "salt://missing.json"}}, "was not found"),
+        ({"policies": {"a b": allow("s3:Get*")}}, "Rename it"),
+        ({"policies": {"p": allow(*(f"s3:Get{n:020}" for n in range(400)))}}, "IAM takes 10240"),
+        ({"managed_policies": ["Typo"]}, "No managed policy"),
+        ({"tags": {"a": "b,c"}}, "IAM tags take only"),
+        ({"path": "service"}, "slash"),
+    ],
+)
+def test_bad_input_makes_no_role(refused, arguments, cause):
+    assert cause in refused(PRESENT, "web", **arguments)
+
+
+def test_a_half_made_profile_is_finished_and_false_removes_it(cloud, converge, salt, iam):
+    salt("aws_iam_role.create", "web")
+    iam.create_instance_profile(InstanceProfileName="web")
+
+    converge(PRESENT, "web")
+    assert len(iam.list_instance_profiles_for_role(RoleName="web")["InstanceProfiles"]) == 1
+
+    converge(PRESENT, "web", instance_profile=False)
+    assert cloud.leftovers() == [f"role {cloud.true_ids('role')[0]}"]
+
+
+def test_absent_clears_a_profile_whose_role_is_gone(cloud, converge, iam):
+    iam.create_instance_profile(InstanceProfileName="web")
+
+    converge("aws_iam_role.absent", "web")
+
+    assert cloud.leftovers() == []
+
+
+def test_a_profile_that_holds_another_role_is_left_alone(cloud, refused, unchanged, salt, iam):
+    salt("aws_iam_role.create", "other")
+    iam.create_instance_profile(InstanceProfileName="web")
+    iam.add_role_to_instance_profile(InstanceProfileName="web", RoleName="other")
+
+    assert "holds the role other" in refused(PRESENT, "web")
+    unchanged("aws_iam_role.absent", "web")
+
+
+def test_a_role_may_trust_one_made_just_before(cloud, highstate):
+    cloud.faults.lag = 5
+    trust = trusting("arn:aws:iam::123456789012:role/first")
+
+    highstate(
+        {
+            "first": state(PRESENT, instance_profile=False),
+            "second": state(PRESENT, trust_policy=trust),
+        }
+    ).ok()
+
+    assert len(cloud.true_ids("role")) == 2
+
+
+@pytest.mark.parametrize("may_list_details", [True, False])
+def test_the_last_of_101_roles_is_found(cloud, highstate, iam, may_list_details):
+    names = [f"role-{number:03}" for number in range(101)]
+    for name in names:
+        iam.create_role(RoleName=name, AssumeRolePolicyDocument=json.dumps(policy.EC2_MAY_ASSUME))
+    cloud.faults.page_size = 100
+    if not may_list_details:
+        cloud.refuse("GetAccountAuthorizationDetails", "AccessDenied", status=403, times=99)
+
+    highstate({name: state(PRESENT, instance_profile=False) for name in names[-10:]}).unchanged()
+
+    assert cloud.writes() == []
