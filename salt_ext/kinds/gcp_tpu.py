@@ -99,7 +99,13 @@ class Tpu(Kind[Wanted]):
             if any(step.function == "gcp_tpu.reimage" for step in updates):
                 raise InputError(f"The TPU {wanted.name} is stopped. Reimage it with `running`.")
             return updates
-        return [*self._revive(wanted, found), *updates, *self._stop(wanted, state, power)]
+        revival = list(self._revive(wanted, found))
+        if any(step.action == "replace" for step in revival):
+            if not wanted.wait:
+                return revival
+            # The new TPU is made with the patch.
+            updates = [step for step in updates if step.function != "gcp_tpu.update"]
+        return [*revival, *updates, *self._stop(wanted, state, power)]
 
     def _revive(self, wanted: Wanted, found: Resource) -> Iterator[Step]:
         state = found["state"]
@@ -113,7 +119,8 @@ class Tpu(Kind[Wanted]):
             reason = f" ({found['state_reason']})" if found["state_reason"] else ""
             note = f"It was {state}{reason}, and is made anew."
             note += "" if state == "FAILED" else " Its boot disk is lost."
-            arguments = {"name": wanted.name, **wanted.given(*Patch.model_fields)}
+            arguments = {"name": wanted.name, **wanted.given(*Patch.model_fields, "wait")}
+            changes |= _drift(wanted, found)
             yield Step("gcp_tpu.recreate", arguments, changes, "replace", note=note)
         else:
             raise CloudError(

@@ -89,7 +89,7 @@ def delete(gcp: Project, name: Word) -> bool:
 
 
 @gcp_function
-def recreate(gcp: Project, name: Word, **kwargs: Any) -> Resource:
+def recreate(gcp: Project, name: Word, wait: Flag = True, **kwargs: Any) -> Resource:
     """
     Delete a TPU and create it with the same settings. Its boot disk is lost. Takes the arguments
     of `update`, to change those on the way.
@@ -98,7 +98,7 @@ def recreate(gcp: Project, name: Word, **kwargs: Any) -> Resource:
 
         salt-call gcp_tpu.recreate trainer zone=us-central1-b
     """
-    return lifecycle.recreate(gcp, FINDER.need(gcp, name), Patch.check(kwargs))
+    return lifecycle.recreate(gcp, FINDER.need(gcp, name), Patch.check(kwargs), wait)
 
 
 @gcp_function

@@ -144,6 +144,18 @@ def test_a_dry_run_counts_what_earlier_states_would_do(cloud, highstate):
     assert cloud.leftovers() == []
 
 
+def test_parallel_states_keep_off_their_parents_connection(cloud, highstate):
+    sls = {
+        name: state("clc_server.present", template="ubuntu", parallel=name != "a", order=order)
+        for order, name in enumerate("abcd", 1)
+    }
+
+    results = highstate(sls).ok()
+
+    assert [e["resource"]["name"] for e in results.values()] == list(results)
+    assert sorted(each.name for each in cloud.clc.servers()) == list("abcd")
+
+
 def test_the_examples_come_and_go(cloud, highstate):
     dry = highstate("clc", pillar={}, test=True).ok()
     assert highstate("clc", pillar={}).ok().changes == dry.changes

@@ -203,6 +203,17 @@ def test_a_preempted_spot_node_is_recreated_as_it_was(cloud, converges, refused,
     assert {key for key in before if before[key] != after[key]} - {"createTime"} == {"id"}
 
 
+def test_without_wait_a_suspended_request_is_only_filed_again(cloud, converges):
+    converges("gcp_tpu.running", **VM, spot=True, queued=True)
+    cloud.tpu.preempt("t"), cloud.tpu.hold_queue()
+
+    converges("gcp_tpu.running", **BARE, labels={"a": "b"}, wait=False)
+    assert cloud.tpu.queued_resource("t")["state"]["state"] == "WAITING_FOR_RESOURCES"
+    cloud.tpu.release_queue()
+
+    assert cloud.tpu.node("t")["labels"] == {"a": "b"}
+
+
 def test_a_failed_repair_needs_replace(cloud, converges, refused):
     cloud.tpu.add_node("t", "UNKNOWN")
 

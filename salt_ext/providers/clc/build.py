@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from salt_ext.core import clock
-from salt_ext.core.errors import CloudError, InputError, NotFound
+from salt_ext.core.errors import CloudError, InputError, NotFound, ProviderError
 from salt_ext.core.once import Attempt, Create
 from salt_ext.core.plan import change
 from salt_ext.core.resource import Resource
@@ -132,6 +132,9 @@ def create(
             builds.append(_queue(clc, name, spec, counted))
     except CloudError as error:
         if not builds:
+            # A refusal can come inside a good reply, which counts as a write.
+            if isinstance(error, ProviderError) and not error.uncertain:
+                error.changes = {}
             raise
         problems.append(error)
     if wait:

@@ -123,7 +123,7 @@ def delete(gcp: Project, found: Resource) -> None:
     FINDER.until_gone(gcp, [found])
 
 
-def recreate(gcp: Project, found: Resource, patch: Patch) -> Resource:
+def recreate(gcp: Project, found: Resource, patch: Patch, wait: bool) -> Resource:
     """Delete a TPU and create it as it was, for one that Google will not restart."""
     shown, name = node.raw(gcp, found), found["name"]
     writable = _WRITABLE_IN_V1 if gcp.version == "v1" else _WRITABLE
@@ -135,7 +135,7 @@ def recreate(gcp: Project, found: Resource, patch: Patch) -> Resource:
         body.pop("cidrBlock", None)
     delete(gcp, found)
     try:
-        return create(gcp, name, with_fields(body, patch.onto(shown)), found["queued"])
+        return create(gcp, name, with_fields(body, patch.onto(shown)), found["queued"], wait)
     except CloudError as error:
         failure = CloudError(f"The old TPU {name} was deleted, but the new one is not up. {error}")
         failure.changes = change("state", found["state"], None)

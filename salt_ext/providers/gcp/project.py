@@ -30,7 +30,10 @@ class Project(HttpConnection):
     provider = "Google Cloud"
 
     def __init__(self, profile: GcpProfile, cache: Path, read_file: Callable[[str], str]) -> None:
-        from google.auth.exceptions import GoogleAuthError
+        try:
+            from google.auth.exceptions import GoogleAuthError
+        except ImportError:
+            raise CloudError("TPUs need google-auth. Install it into Salt's Python.") from None
 
         endpoint = endpoint_of(profile, _ENDPOINT, "https://tpu.googleapis.com/")
         super().__init__(profile, cache, endpoint)
