@@ -11,6 +11,7 @@ from salt_ext.core.resource import Resource, digest, only, satisfies
 from salt_ext.core.run import Run
 
 _NOUNS = {"vpc": "VPC", "iam": "IAM", "nat": "NAT", "dhcp": "DHCP", "ip": "IP"}
+_NOUNS |= {"asg": "Auto Scaling group", "elb": "load balancer", "config": "configuration"}
 
 
 def noun_of(kind: str) -> str:

@@ -77,6 +77,13 @@ def differences(wanted: Any, found: Resource, *fields: str) -> Changes:
     return changes
 
 
+def part_differences(wanted: Any, found: Resource, name: str) -> Changes:
+    """For a mapping of which only the given keys are managed: those that differ."""
+    given = plain(getattr(wanted, name)) or {}
+    new = {key: value for key, value in given.items() if found[name].get(key) != value}
+    return change(name, {key: found[name].get(key) for key in new}, new) if new else {}
+
+
 @dataclass(frozen=True)
 class Step:
     function: str

@@ -133,3 +133,15 @@ TextMap = Annotated[dict[str, str], BeforeValidator(_tags)]
 """Tags or labels. The booleans become ``True`` and ``False``, and no value becomes ``""``."""
 Document = Annotated[dict[str, Any], BeforeValidator(_document)]
 """A mapping, or JSON text."""
+
+
+def unique(key: str) -> AfterValidator:
+    """Annotates a list of models, no two of which may have the same ``key``."""
+
+    def check(items: list[Any]) -> list[Any]:
+        keys = [getattr(item, key) for item in items]
+        if twice := [each for each in keys if keys.count(each) > 1]:
+            raise ValueError(f"the {key} {twice[0]} is given twice")
+        return items
+
+    return AfterValidator(check)

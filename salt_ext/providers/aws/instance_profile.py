@@ -45,7 +45,7 @@ def lag(aws: Account, name: str | None) -> Callable[[ProviderError], bool]:
     def is_late(error: ProviderError) -> bool:
         text = str(error).lower()
         roleless = "no associated iam roles" in text
-        if not name or not (roleless or "invalid iam instance profile" in text):
+        if not name or not (roleless or "invalidiaminstanceprofile" in text.replace(" ", "")):
             return False
         found = finder.get(aws, name_of(name))
         return bool(found and (found["role"] or not roleless))

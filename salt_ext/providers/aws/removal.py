@@ -7,7 +7,7 @@ from salt_ext.core.errors import Blocked, ProviderError
 from salt_ext.core.finder import Finder
 from salt_ext.core.kind import listed
 from salt_ext.core.resource import Resource, label
-from salt_ext.core.wait import NotYet
+from salt_ext.core.wait import NotYet, within
 from salt_ext.providers.aws.account import Account
 
 Dependents = Callable[[], list[Resource]]
@@ -89,3 +89,17 @@ def delete(
     when_free(aws, what, lambda: aws.wait(f"AWS to {what}", accepted, _TIMEOUT), dependents, held)
     finder.until_gone(aws, [resource], finished)
     return resource
+
+
+def when_unused(aws: Account, what: str, dependents: Dependents) -> None:
+    """For what AWS would delete from under its users: fail while any of them is staying."""
+    staying: list[Resource] = []
+
+    def probe() -> bool:
+        staying[:] = [each for each in dependents() if not each["leaving"]]
+        if staying:
+            raise NotYet(f"held by {listed(staying)}")
+        return True
+
+    if not within(min(_GRACE, aws.window), f"AWS to {what}", probe):
+        raise Blocked(f"Cannot {what}: it is used by {listed(staying)}. Remove those first.")

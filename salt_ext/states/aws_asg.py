@@ -1,0 +1,40 @@
+"""Declare Auto Scaling groups."""
+
+from typing import Any
+
+from salt_ext.core.converge import StateReturn, converge
+from salt_ext.kinds.aws_asg import KIND
+
+
+def present(name: str, **kwargs: Any) -> StateReturn:
+    """
+    Ensure that a group exists, and that its instances serve in every balancer.
+
+    With ``replace_outdated``, a new template version is rolled out: new machines serve before old
+    ones are drained.
+
+    .. code-block:: yaml
+
+        web:
+          aws_asg.present:
+            - launch_template: web
+            - min_size: 2
+            - max_size: 6
+            - subnets: [web-a, web-b]
+            - load_balancers: [web]
+            - replace_outdated: True
+            - replace_batch_size: 2
+    """
+    return converge(globals(), KIND, KIND.present, name, kwargs)
+
+
+def absent(name: str, **kwargs: Any) -> StateReturn:
+    """
+    Ensure that a group and its instances are gone. It is drained first, unless ``force`` is set.
+
+    .. code-block:: yaml
+
+        web:
+          aws_asg.absent: []
+    """
+    return converge(globals(), KIND, KIND.absent, name, kwargs)

@@ -1,0 +1,34 @@
+"""Declare launch configurations, which launch templates have superseded."""
+
+from typing import Any
+
+from salt_ext.core.converge import StateReturn, converge
+from salt_ext.kinds.aws_launch_config import KIND
+
+
+def present(name: str, **kwargs: Any) -> StateReturn:
+    """
+    Ensure that a launch configuration exists. It cannot change: give new settings a new name.
+
+    AWS accounts made since October 2024 cannot create one. Use ``aws_launch_template`` there.
+
+    .. code-block:: yaml
+
+        web-1:
+          aws_launch_config.present:
+            - image: ami-0123456789abcdef0
+            - instance_type: t3.micro
+    """
+    return converge(globals(), KIND, KIND.present, name, kwargs)
+
+
+def absent(name: str, **kwargs: Any) -> StateReturn:
+    """
+    Ensure that a launch configuration is gone.
+
+    .. code-block:: yaml
+
+        web-1:
+          aws_launch_config.absent: []
+    """
+    return converge(globals(), KIND, KIND.absent, name, kwargs)

@@ -1,0 +1,34 @@
+"""Declare launch templates."""
+
+from typing import Any
+
+from salt_ext.core.converge import StateReturn, converge
+from salt_ext.kinds.aws_launch_template import KIND
+
+
+def present(name: str, **kwargs: Any) -> StateReturn:
+    """
+    Ensure that a launch template's latest version has these settings. A change adds a version.
+
+    .. code-block:: yaml
+
+        web:
+          aws_launch_template.present:
+            - image: ami-0123456789abcdef0
+            - instance_type: t3.micro
+            - security_groups: [web]
+            - user_data: salt://web/boot.sh
+    """
+    return converge(globals(), KIND, KIND.present, name, kwargs)
+
+
+def absent(name: str, **kwargs: Any) -> StateReturn:
+    """
+    Ensure that a launch template is gone. It fails while an Auto Scaling group launches from it.
+
+    .. code-block:: yaml
+
+        web:
+          aws_launch_template.absent: []
+    """
+    return converge(globals(), KIND, KIND.absent, name, kwargs)
