@@ -52,6 +52,8 @@ class History:
         """The last state changed something, so the next one probably will."""
         self.concurrent = False
         self.count = 0
+        self.settings: dict[str, Any] = {}
+        """Config and pillar keys that have been looked up since the last change."""
 
     def follow(self, results: Mapping[str, Any], test: bool) -> None:
         fresh = len(results) - self.count
@@ -71,6 +73,7 @@ class History:
             elif result.get("changes") or result["result"] is False:
                 self.busy = True
                 self.batch.drop()
+                self.settings.clear()
 
     def pretend(self, planned: Mapping[str, Any]) -> None:
         self.gone.update(planned.get("gone", ()))

@@ -72,6 +72,21 @@ def create(aws: Account, name: Name, vpc: Name, tags: Tags | None = None) -> Res
 
 
 @aws_function
+def name_main(aws: Account, vpc: Name, name: Name) -> Resource:
+    """
+    Name the main table that AWS gives every VPC, so that a state can manage it.
+
+    CLI Example:
+
+    .. code-block:: bash
+
+        salt-call aws_route_table.name_main main main-default
+    """
+    main = tables.main_of(aws, vpcs.finder.need(aws, vpc))
+    return ec2.set_tags(aws, tables.finder, [main], {"Name": name}, None)[0]
+
+
+@aws_function
 def set_route(aws: Account, name: Name, destination: Name, **target: Any) -> Resource:
     """
     Add a route, or point it elsewhere. Give one target, as in the state's ``routes``.

@@ -101,6 +101,15 @@ def create(aws: Account, name: str, vpc_id: str, tags: Mapping[str, str] | None)
     return finder.until(aws, new, "show")
 
 
+def main_of(aws: Account, vpc: Resource) -> Resource:
+    def probe() -> Resource:
+        if found := finder.find(aws, None, {"vpc_id": vpc["id"], "is_main": True}):
+            return found[0]
+        raise NotYet("not visible")
+
+    return aws.wait(f"the main route table of VPC {label(vpc)} to show", probe, finder.timeout)
+
+
 def route_to(table: Resource, destination: str) -> dict[str, Any]:
     return next((each for each in table["routes"] if each["destination"] == destination), {})
 

@@ -51,11 +51,12 @@ def _ports(value: Any) -> int | str:
 Ports = Annotated[
     Many[Annotated[int | str, BeforeValidator(_ports)]], BeforeValidator(split_commas)
 ]
+Protocol = Annotated[str, BeforeValidator(_protocol)]
 IcmpNumber = Annotated[Whole, Field(ge=-1, le=255)]
 
 
 class Rule(Model):
-    protocol: Annotated[str, BeforeValidator(_protocol)] = "tcp"
+    protocol: Protocol = "tcp"
     """`tcp`, `udp`, `icmp`, `icmpv6`, `all` or a number."""
     ports: Ports | None = None
     """For TCP and UDP: a port, a range such as `8000-8010`, `all`, or a list of those."""

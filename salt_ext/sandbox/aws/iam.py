@@ -18,6 +18,8 @@ from salt_ext.sandbox.aws.wire import AwsError, Json
 _DOCUMENTS = ("AssumeRolePolicyDocument", "PolicyDocument", "Document")
 _TAG_TEXT = re.compile(r"[\w\s.:/=+@-]*")
 _NAME = re.compile(r"[\w+=,.@-]+", re.ASCII)
+# IAM takes a trust policy in the language of 2008, or with no version, and moto does not.
+IAMTrustPolicyDocumentValidator._validate_version = lambda self: None  # type: ignore[method-assign]
 
 
 def backend(context: Context) -> Any:

@@ -1,0 +1,85 @@
+"""What the old states' arguments have in common."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from salt_ext.core.arguments import Model
+from salt_ext.core.values import Name, Seconds, Text
+from salt_ext.providers.aws.tags import Tags
+
+if TYPE_CHECKING:
+    from salt_ext.legacy.job import Job
+
+
+def _numbers_as_text(tags: Any) -> Any:
+    if not isinstance(tags, Mapping):
+        return tags
+    return {key: str(tag) if isinstance(tag, float) else tag for key, tag in tags.items()}
+
+
+OldTags = Annotated[Tags, BeforeValidator(_numbers_as_text)]
+"""The old modules stored ``1.10`` as ``1.1``, and such a tag is adopted as it is."""
+
+
+class OldModel(Model):
+    """Empty text counts as left out, as it did for the old modules."""
+
+    exclusive: ClassVar[tuple[tuple[str, ...], ...]] = ()
+    """Groups of fields of which at most one may be given."""
+    needed: ClassVar[tuple[tuple[str, ...], ...]] = ()
+    """Groups of fields of which exactly one must be."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: Any) -> Any:
+        if not isinstance(given, Mapping):
+            return given
+        return {key: None if value == "" else value for key, value in given.items()}
+
+    @model_validator(mode="after")
+    def _choices(self) -> "OldModel":
+        for group in (*self.exclusive, *self.needed):
+            chosen = [field for field in group if getattr(self, field)]
+            if len(chosen) > 1:
+                raise ValueError(f"give only one of {_quoted(chosen)}")
+            if not chosen and group in self.needed:
+                raise ValueError(f"give one of {_quoted(group)}")
+        return self
+
+    def renamed(self, names: Mapping[str, str]) -> dict[str, Any]:
+        """The given fields under their native names. ``names`` maps old to native."""
+        return {names[old]: value for old, value in self.given(*names).items()}
+
+
+def _quoted(fields: Any) -> str:
+    return ", ".join(f"`{field}`" for field in fields)
+
+
+class OldState(OldModel):
+    service: ClassVar[str]
+    """The prefix of the flat connection options."""
+    plain: ClassVar[dict[str, str]] = {}
+    """Old to native, for the arguments whose values pass as they are."""
+    reshaped: ClassVar[dict[str, str]] = {}
+    """Old to native for the rest, so that an error can name what the user wrote."""
+
+    name: Name
+    region: Text | None = None
+    key: Text | None = Field(None, repr=False)
+    keyid: Text | None = Field(None, repr=False)
+    profile: Any = Field(None, repr=False)
+    timeout: Seconds | None = None
+
+    def native(self, **more: Any) -> dict[str, Any]:
+        return self.renamed(self.plain) | {k: v for k, v in more.items() if v is not None}
+
+    def old_names(self) -> dict[str, str]:
+        """Native to old. Of several spellings, the one that was given."""
+        names = {**self.plain, **self.reshaped}
+        given = {names[old]: old for old in self.given(*names)}
+        return {native: old for old, native in reversed(names.items())} | given
+
+    def perform(self, job: "Job") -> None:
+        raise NotImplementedError

@@ -1,0 +1,134 @@
+"""Runs an old state as one native state or several, and gives one return for them."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from salt.utils.data import traverse_dict_and_list
+
+from salt_ext.bridge.aws import connect
+from salt_ext.bridge.settings import Scope
+from salt_ext.core.converge import StateReturn, converge, failure, own_arguments
+from salt_ext.core.errors import CloudError
+from salt_ext.core.kind import Kind
+from salt_ext.core.look import Look
+from salt_ext.core.plan import merged
+from salt_ext.core.run import Local, Run
+from salt_ext.legacy.arguments import OldState
+from salt_ext.legacy.connection import AUTH, native_profile, option
+
+# Native advice that an old state has no argument to follow.
+_ADVICE = {
+    r", or set `replace: True`[^.]*": "",
+    r"Set `allow_stop: True`[^.]*": "Stop it first, or set `target_state: stopped`",
+    r"set `termination_protection: False`": "switch off its attribute `disableApiTermination`",
+}
+
+
+class PartFailed(Exception):
+    """Ends an old state. The part's own return has the reason."""
+
+
+class Job:
+    def __init__(self, scope: Scope, old: OldState) -> None:
+        self.old = old
+        # Without a run around it, the parts still need a history to share.
+        chunks = scope.get("__lowstate__") or [{"state": "", "fun": "", "name": old.name}]
+        self.scope = {**scope, "__lowstate__": chunks}
+        self.run = Run(self.scope)
+        self.profile = native_profile(scope, old.service, **old.given(*AUTH))
+        self.connection = {"profile": self.profile, **old.given("timeout")}
+        self.notes: list[str] = []
+        self._parts: list[tuple[str | None, StateReturn]] = []
+
+    def look(self) -> Look:
+        """A fresh observation, for what must be known before the first part."""
+        return Look(self.run, connect(self.scope, self.profile), self.connection, batched=False)
+
+    def option(self, key: str | None) -> Any:
+        return option(self.scope, key) if key else None
+
+    def pillar(self, path: str) -> Any:
+        """Not through ``pillar.get``, which masks values on Salt 3008."""
+        pillar = self.scope["__pillar__"]
+        return traverse_dict_and_list(getattr(pillar, "value", lambda: pillar)(), path, None)
+
+    def attempt(
+        self, kind: Kind[Any], goal: str, name: str, arguments: Mapping[str, Any]
+    ) -> StateReturn:
+        """Run a native state, whose return is not yet part of ours."""
+        given = {**arguments, **self.connection}
+        return converge(self.scope, kind, getattr(kind, goal), name, given)
+
+    def keep(self, result: StateReturn, part: str | None = None) -> StateReturn:
+        """``part`` prefixes the changes of what is not the state's own resource."""
+        self._parts.append((part, result))
+        if result["result"] is False:
+            raise PartFailed
+        self.run.history.pretend(result.get("planned") or {})
+        return result
+
+    def converge(
+        self,
+        kind: Kind[Any],
+        goal: str,
+        name: str,
+        arguments: Mapping[str, Any] | None = None,
+        part: str | None = None,
+    ) -> StateReturn:
+        return self.keep(self.attempt(kind, goal, name, arguments or {}), part)
+
+    def report(self, error: CloudError | None) -> StateReturn:
+        parts = [*self._parts, *([(None, failure(self.old.name, error))] if error else [])]
+        results = [result for _, result in parts]
+        own = next((result for part, result in parts if part is None), {})
+        changes = merged(
+            {f"{part}.{field}" if part else field: c for field, c in result["changes"].items()}
+            for part, result in parts
+        )
+        outcomes = {result["result"] for result in results}
+        told = [
+            result["comment"]
+            for part, result in parts
+            if part is None or result["result"] is False or result["changes"] or not own
+        ]
+        report = {
+            "resource": None,
+            **own,
+            "name": self.old.name,
+            "result": False if False in outcomes else None if None in outcomes else True,
+            "changes": changes,
+            "comment": self._in_old_words(" ".join([*told, *self.notes]) or "Nothing to do."),
+            "action": own.get("action") or ("update" if changes else None),
+        }
+        if planned := [result["planned"] for result in results if "planned" in result]:
+            report["planned"] = {
+                side: [item for each in planned for item in each[side]] for side in planned[0]
+            }
+        return report
+
+    def _in_old_words(self, comment: str) -> str:
+        for advice, ours in _ADVICE.items():
+            comment = re.sub(advice, ours, comment)
+        names = self.old.old_names()
+        return re.sub(r"(?<=`)\w+(?=[`\[.:])", lambda it: names.get(it[0], it[0]), comment)
+
+
+def perform(scope: Scope, model: type[OldState], name: Any, kwargs: Any) -> StateReturn:
+    """Run an old state. ``scope`` is the state module's ``globals()``."""
+    try:
+        job = Job(scope, model.check({**own_arguments(kwargs), "name": name}))
+    except CloudError as error:
+        return failure(name, error)
+    problem = None
+    try:
+        job.old.perform(job)
+    except PartFailed:
+        pass
+    except CloudError as error:
+        problem = error
+    finally:
+        if job.run.chunk.get("__prereq__"):
+            # It was only asked what it would do, in a run that is real.
+            Local.of(scope["__context__"]).pop("history", None)
+    return job.report(problem) | {"name": name}

@@ -1,0 +1,1 @@
+"""The old execution functions that state files call from Jinja."""

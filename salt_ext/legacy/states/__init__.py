@@ -1,0 +1,1 @@
+"""The old states. Salt loads each file by its name."""

@@ -1,0 +1,47 @@
+"""``boto_ec2``: key pairs."""
+
+from pathlib import Path
+from typing import ClassVar
+
+from pydantic import Field
+
+from salt_ext.core.errors import InputError
+from salt_ext.core.look import Look
+from salt_ext.core.resource import Resource
+from salt_ext.core.values import Name
+from salt_ext.kinds import aws_key_pair
+from salt_ext.legacy.arguments import OldState
+from salt_ext.legacy.job import Job
+
+
+class _KeyPair(aws_key_pair.KeyPair):
+    create_only = ("public_key", "save_private_key")
+
+    def resolve(
+        self, look: Look, wanted: aws_key_pair.Wanted, found: Resource | None
+    ) -> aws_key_pair.Wanted:
+        if wanted.save_private_key and "/" in wanted.name:
+            raise InputError("With `save_private`, the name is a file's too, so it takes no `/`.")
+        return super().resolve(look, wanted, found)
+
+
+class Present(OldState):
+    service = "ec2"
+    exclusive = (("save_private", "upload_public"),)
+    plain: ClassVar = {"upload_public": "public_key"}
+    reshaped: ClassVar = {"save_private": "save_private_key"}
+
+    save_private: Name | None = None
+    upload_public: Name | None = Field(None, repr=False)
+
+    def perform(self, job: Job) -> None:
+        path = self.save_private and str(Path(self.save_private) / f"{self.name}.pem")
+        native = self.native(save_private_key=path, key_type="rsa")
+        job.converge(_KeyPair(), "present", self.name, native)
+
+
+class Absent(OldState):
+    service = "ec2"
+
+    def perform(self, job: Job) -> None:
+        job.converge(aws_key_pair.KIND, "absent", self.name)

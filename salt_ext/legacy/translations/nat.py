@@ -1,0 +1,86 @@
+"""``boto_vpc``: NAT gateways. They are known by their subnet, and a new one takes its name."""
+
+from collections.abc import Iterator
+
+from salt_ext.core.look import Look
+from salt_ext.core.plan import Plan, Step, change, is_planned
+from salt_ext.core.resource import Resource
+from salt_ext.core.values import Count, Name
+from salt_ext.kinds.aws_nat_gateway import NatGateway, Wanted
+from salt_ext.legacy.adoption import sketches
+from salt_ext.legacy.job import Job
+from salt_ext.legacy.translations.vpc import VpcState
+from salt_ext.providers.aws.nat_gateway import address_name
+
+
+def gateways_in(look: Look, subnet_id: str) -> list[Resource]:
+    kind = NatGateway.module
+    return [*look.select(kind, subnet=subnet_id), *sketches(look, kind, subnet_id=subnet_id)]
+
+
+class _InSubnet(NatGateway):
+    """The state's ``name`` is the subnet's name or id."""
+
+    def present(self, look: Look, wanted: Wanted) -> Plan:
+        subnet = look.ref("aws_subnet", wanted.name)
+        if gateways := gateways_in(look, subnet):
+            found = gateways[0]
+            if is_planned(found["id"]):
+                return Plan([], found)
+            return super().present(look, wanted.but(name=found["id"], allocation_id=None))
+        wanted = wanted.but(name=subnet.resource["name"] or str(subnet), subnet=subnet)
+        return Plan(self.plan(self.resolve(look, wanted, None), None), None)
+
+    def absent(self, look: Look, wanted: Wanted) -> Plan:
+        subnet = look.find("aws_subnet", wanted.name)
+        gateways = gateways_in(look, subnet["id"]) if subnet else []
+        name = address_name((subnet and subnet["name"]) or wanted.name)
+        steps = [step for each in gateways for step in self._removal(look, each, name)]
+        held = {each["allocation_id"] for each in gateways}
+        steps += [
+            _release(address)
+            for address in look.matches("aws_elastic_ip", name)
+            if address["id"] not in held and not address["instance_id"]
+        ]
+        return Plan(steps, gateways[0] if gateways else None)
+
+    def _removal(self, look: Look, gateway: Resource, name: str) -> Iterator[Step]:
+        held = gateway["allocation_id"]
+        address = held and look.find("aws_elastic_ip", held)
+        if address and address["name"] != name:
+            # Once the gateway is gone, only this tells the next run whose address it was.
+            yield Step("aws_elastic_ip.set_tags", {"name": held, "tags": {"Name": name}})
+        yield self.delete_step(gateway)
+        if address:
+            yield _release(address)
+
+
+def _release(address: Resource) -> Step:
+    changes = change("addresses", [address.get("public_ip")], [])
+    return Step("aws_elastic_ip.delete", {"name": address["id"]}, changes, removes=[address["id"]])
+
+
+class _BySubnet(VpcState):
+    needed = (("subnet_name", "subnet_id"),)
+
+    subnet_name: Name | None = None
+    subnet_id: Name | None = None
+
+    @property
+    def subnet(self) -> str:
+        return self.subnet_name or self.subnet_id or ""
+
+
+class Present(_BySubnet):
+    allocation_id: Name | None = None
+
+    def perform(self, job: Job) -> None:
+        job.converge(_InSubnet(), "present", self.subnet, self.given("allocation_id"))
+
+
+class Absent(_BySubnet):
+    wait_for_delete_retries: Count = 0
+    """Any number is met: the state always waits until the gateway is gone."""
+
+    def perform(self, job: Job) -> None:
+        job.converge(_InSubnet(), "absent", self.subnet)
