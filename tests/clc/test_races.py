@@ -198,6 +198,16 @@ def test_a_new_servers_404_is_lag_for_every_call(cloud, converges):
     assert cloud.leftovers() == []
 
 
+def test_a_new_server_that_flickers_during_its_delete_is_not_taken_for_gone(cloud, apply):
+    apply("clc_server.present", **WEB)
+    miss = cloud.refuse("clc.delete_server", "", status=404)
+    cloud.refuse("clc.get_server", "", status=404, when=lambda _: miss.fired)
+
+    result = apply("clc_server.absent", name="web")
+
+    assert (result["result"], miss.fired, cloud.leftovers()) == (True, 1, [])
+
+
 def test_a_token_that_expires_mid_run_is_renewed(cloud, converges):
     expiry = cloud.after("clc.create_server", lambda _: cloud.clc.expire_tokens())
 

@@ -39,6 +39,19 @@ def test_an_operation_that_ends_in_an_error_fails_the_state(cloud, apply, lack, 
     assert apply("gcp_tpu.present", **VM)["result"] is True
 
 
+@pytest.mark.parametrize("kind", ["node", "queued_resource"])
+@pytest.mark.parametrize(("then", "left"), [("present", ["t"]), ("absent", [])])
+def test_a_run_killed_after_its_create_is_followed_up(cloud, minion, apply, kind, then, left):
+    cloud.faults.lag, wanted = 5, {**VM, "queued": kind != "node"}
+    assert minion.killed(cloud, f"tpu.create_{kind}", lambda: apply("gcp_tpu.present", **wanted))
+
+    result = apply(f"gcp_tpu.{then}", **wanted)
+
+    assert result["result"] is True, result["comment"]
+    assert cloud.true_ids(kind) == cloud.true_ids("node") == left
+    assert cloud.count_calls(f"tpu.create_{kind}") == 1
+
+
 def test_a_queued_request_that_fails_gives_its_reason_and_is_removed(cloud, apply):
     cloud.faults.lag = 3
     cloud.tpu.exceed_quota("provision")
