@@ -7,4 +7,4 @@ def output(data: Any, **kwargs: Any) -> str:
     """Return the report as text."""
     from salt_ext.stack.text import render
 
-    return render(data, bool(__opts__.get("color")))  # type: ignore[name-defined]
+    return render(data, bool(globals()["__opts__"].get("color")))

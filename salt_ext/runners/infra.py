@@ -24,8 +24,8 @@ def _answer(name: str, sls: tuple[Any, ...], kwargs: Mapping[str, Any]) -> Repor
     from salt_ext.stack import commands
 
     command: Callable[..., Report] = getattr(commands, name)
-    report = commands.answer(command, __opts__, sls, kwargs)
-    __context__["retcode"] = report["retcode"]  # type: ignore[name-defined]
+    report = commands.answer(command, globals()["__opts__"], sls, kwargs)
+    globals()["__context__"]["retcode"] = report["retcode"]
     return report
 
 
@@ -95,3 +95,57 @@ def destroy(*sls: Any, **kwargs: Any) -> Report:
         salt-run infra.destroy network web confirm=True
     """
     return _answer("destroy", sls, kwargs)
+
+
+def inventory(*sls: Any, **kwargs: Any) -> Report:
+    """
+    List machines. Exits 1 if a place fails, and still lists those of the others.
+
+    With SLS names, only the machines that those files manage are listed.
+
+    providers
+        Of ``aws``, ``clc`` and ``gcp``. Default: those that have a profile or credentials set.
+
+    profiles
+        Config or pillar keys: a list, or a mapping of providers to lists.
+
+    regions, locations, zones
+        Where to look, for AWS (``all`` for every region), CenturyLink Cloud and Google.
+
+    tags
+        A key, or a mapping of keys to values, that a machine must have.
+
+    CLI Example:
+
+    .. code-block:: bash
+
+        salt-run infra.inventory regions=us-east-1,eu-west-1 tags='{role: web}'
+    """
+    return _answer("inventory", sls, kwargs)
+
+
+def export(*sls: Any, **kwargs: Any) -> Report:
+    """
+    Write an SLS for what exists. Applying it changes nothing.
+
+    With SLS names, what those files manage already is left out.
+
+    vpc
+        One VPC, by name or id. Default: the whole region.
+
+    provider : aws
+        Or ``clc``, with ``location``, or ``gcp``, with ``zone``.
+
+    profile, region
+        Where to look. They are written into each state.
+
+    path
+        The file to write, which needs ``overwrite=True`` if it exists. Default: print the SLS.
+
+    CLI Example:
+
+    .. code-block:: bash
+
+        salt-run infra.export vpc=main path=/srv/salt/main.sls
+    """
+    return _answer("export", sls, kwargs)

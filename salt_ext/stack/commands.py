@@ -4,12 +4,12 @@ import logging
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from salt.exceptions import SaltException
+from salt.exceptions import SaltException, SaltSystemExit
 
 from salt_ext.core.errors import CloudError
-from salt_ext.stack import jobs, report
+from salt_ext.stack import hosts, jobs, report
 from salt_ext.stack.report import Report
-from salt_ext.stack.request import Change, Destroy, Request
+from salt_ext.stack.request import Change, Destroy, Export, Inventory, Request, Roster
 
 log = logging.getLogger(__name__)
 
@@ -57,6 +57,39 @@ def destroy(master: Values, given: Values) -> Report:
     test = request.test or not request.confirm or bool(master.get("test"))
     with request.engine(master, test) as engine:
         return jobs.destroy(engine, request.stack, request.parallel, _shown(master, request))
+
+
+def inventory(master: Values, given: Values) -> Report:
+    return _inventory(master, Inventory.check(given))
+
+
+def roster(master: Values) -> dict[str, dict[str, str]]:
+    try:
+        request = Roster.check(master.get("infra_roster") or {}, "`infra_roster`")
+        found = _inventory(master, request)
+    except CloudError as error:
+        raise SaltSystemExit(code=report.FAILED, msg=str(error)) from None
+    for failure in found["errors"]:
+        log.warning("The roster lacks the machines of %s", report.failed_place(failure))
+    return hosts.hosts(found["machines"], request.address)
+
+
+def _inventory(master: Values, request: Inventory) -> Report:
+    # Here, so that a plan does not import every provider.
+    from salt_ext.stack.inventory import machines
+
+    with request.engine(master, test=True) as engine:
+        only = jobs.held_ids(engine, request.sls) if request.sls else None
+        return machines(engine.scope, request, only)
+
+
+def export(master: Values, given: Values) -> Report:
+    from salt_ext.stack.export import job
+
+    request = Export.check(given)
+    with request.engine(master, test=True) as engine:
+        declared = jobs.held_ids(engine, request.sls) if request.sls else set()
+        return job.export(engine.scope, request, declared)
 
 
 def _shown(master: Values, request: Change) -> bool:

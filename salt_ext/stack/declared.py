@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from salt_ext.core.resource import digest
+from salt_ext.legacy.catalog import describe
 from salt_ext.stack.engine import Low
 
 VPC, SUBNET, GROUP = "aws_vpc", "aws_subnet", "aws_security_group"
@@ -67,7 +68,7 @@ class Declared:
     references: tuple[tuple[str, str], ...]
     """Kind and name of each."""
     absent: tuple[str, Mapping[str, Any]] | None
-    """The state function that removes it, and its arguments."""
+    """The state function that removes it, and its arguments. None if the state only amends it."""
     removes: bool
     region: str | None
     profile: str
@@ -91,15 +92,18 @@ def arguments_of(low: Low) -> dict[str, Any]:
 def declared_by(low: Low) -> Declared | None:
     """None for a state that is not ours."""
     module, arguments = low["state"], arguments_of(low)
-    if module not in REFERENCES:
+    absent: tuple[str, Mapping[str, Any]] | None
+    if module in REFERENCES:
+        kind, name, absent = module, str(low["name"]).strip(), (f"{module}.absent", arguments)
+        references = [
+            (target, each)
+            for path, target in REFERENCES[kind].items()
+            for each in _names(arguments, path.split("."))
+        ]
+    elif old := describe(module, low["fun"].replace("absent", "present"), low["name"], arguments):
+        kind, name, absent, references = old.kind, old.name, old.absent, old.references
+    else:
         return None
-    kind, name = module, str(low["name"]).strip()
-    references = [
-        (target, each)
-        for path, target in REFERENCES[kind].items()
-        for each in _names(arguments, path.split("."))
-    ]
-    absent = (f"{module}.absent", arguments)
     region = None if kind in _GLOBAL else arguments.get("region")
     return Declared(
         kind,

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from salt_ext.core.errors import CloudError
 from salt_ext.stack import order, report, teardown
 from salt_ext.stack.engine import Engine, Result
 from salt_ext.stack.graph import Node
@@ -53,6 +54,19 @@ def destroy(engine: Engine, sls: Sequence[str], width: int, shown: bool) -> Repo
     if engine.test and found["totals"]["delete"]:
         found["summary"] += " Nothing was removed: add confirm=True."
     return found
+
+
+def held_ids(engine: Engine, sls: Sequence[str]) -> set[str]:
+    """The ids of the resources that these files manage now."""
+    nodes, results = run_states(engine, sls)
+    ids: set[str] = set()
+    for node in (node for node in nodes if node.declared):
+        result = results[node]
+        if result["result"] is False:
+            raise CloudError(f"Cannot tell what {node.label} manages: {result['comment']}")
+        held = [result.get("resource"), *result.get("instances", ()), *result.get("servers", ())]
+        ids.update(each["id"] for each in held if each)
+    return ids
 
 
 def _schedule(engine: Engine, nodes: Sequence[Node], width: int, shown: bool) -> dict[Node, Result]:

@@ -118,9 +118,13 @@ class _Index:
         return [each for each in found if each not in apart] or found
 
     def referred_to(self, node: Node) -> Iterator[list[Node]]:
+        """For each name, its declarers. Those that can create the resource come first."""
         for kind, name in _of(node).references:
-            if (found := self.declarers(node, kind, name)) and node not in found:
-                yield found
+            found = sorted(self.declarers(node, kind, name), key=lambda each: not _of(each).absent)
+            if node not in found:
+                yield from [found] if found else ()
+            elif not _of(node).absent and _of(found[0]).absent:
+                yield found[:1]
 
     def beside(self, node: Node, kind: str) -> list[Node]:
         """The states of a kind that may be in the same VPC."""

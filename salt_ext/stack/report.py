@@ -70,6 +70,11 @@ def of_states(states: list[Report], test: bool) -> Report:
     return finished(code, summary=summary, test=test, totals=totals, states=states)
 
 
+def failed_place(failure: Report) -> str:
+    place = " ".join(failure[key] for key in ("provider", "profile", "region") if failure[key])
+    return f"{place}: {failure['error']}"
+
+
 def finished(code: int, **content: Any) -> Report:
     """salt-run exits with ``retcode``."""
     return {"result": code == 0, **content, "retcode": code, "outputter": "infra"}

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from salt_ext.core.arguments import Model
 from salt_ext.core.errors import InputError
-from salt_ext.core.values import Flag, Name, Whole
+from salt_ext.core.values import Flag, Lower, Name, Whole, Word
+from salt_ext.providers.aws.tags import TagSelector
 from salt_ext.stack.engine import Engine, open_engine
 
 WIDTH = 10
@@ -26,6 +27,8 @@ def _width(value: Any) -> Any:
 
 
 Names = Annotated[list[Name], BeforeValidator(_split)]
+Words = Annotated[list[Word], BeforeValidator(_split)]
+Provider = Annotated[Literal["aws", "clc", "gcp"], Lower]
 
 
 class Request(Model):
@@ -52,3 +55,47 @@ class Change(Request):
 
 class Destroy(Change):
     confirm: Flag = False
+
+
+class Inventory(Request):
+    providers: Annotated[list[Provider], BeforeValidator(_split)] | None = None
+    profiles: dict[Provider, Names] | None = None
+    regions: Words | None = None
+    locations: Words | None = None
+    zones: Words | None = None
+    tags: TagSelector | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _profiles_by_provider(cls, given: Any) -> Any:
+        """A plain list of profiles is of the one provider that is named, or of AWS."""
+        if not isinstance(given, Mapping) or isinstance(given.get("profiles"), Mapping | None):
+            return given
+        providers = _split(given.get("providers") or "aws")
+        if len(providers) > 1:
+            raise ValueError("with several providers, write `profiles` as {aws: [a, b], gcp: c}")
+        return {**given, "profiles": {providers[0]: given["profiles"]}}
+
+
+class Roster(Inventory):
+    address: Literal["public", "private"] | None = None
+
+
+class Export(Request):
+    provider: Provider = "aws"
+    profile: Name | None = None
+    """Only a key: a mapping would put its secrets into the file."""
+    region: Word | None = None
+    vpc: Name | None = None
+    location: Name | None = None
+    zone: Word | None = None
+    path: Name | None = None
+    overwrite: Flag = False
+
+    @model_validator(mode="after")
+    def _fits_the_provider(self) -> "Export":
+        owners = {"region": "aws", "vpc": "aws", "location": "clc", "zone": "gcp"}
+        for key in self.given(*owners):
+            if owners[key] != self.provider:
+                raise ValueError(f"`{key}` goes with provider={owners[key]}")
+        return self

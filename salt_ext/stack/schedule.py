@@ -93,6 +93,8 @@ class Schedule:
     def _is_worth_a_glance(self, node: Node) -> bool:
         if not node.declared or any(key in node.low for key in _NOT_TWICE):
             return False
+        if "__slot__:" in repr(node.low):
+            return False
         node.low.pop("parallel", None)
         # What names a new resource has work to do, and what held a deleted one is still there.
         needs = (self.results[other] for other, why in node.after.items() if why is Tie.NEED)

@@ -9,7 +9,8 @@ from salt.exceptions import CommandExecutionError
 
 from salt_ext.core.kind import listed
 from salt_ext.core.resource import Resource
-from salt_ext.stack.declared import GATEWAY, GROUP, SUBNET, VPC, declared_by
+from salt_ext.legacy.connection import AUTH, native_profile
+from salt_ext.stack.declared import GATEWAY, GROUP, REFERENCES, SUBNET, VPC, declared_by
 from salt_ext.stack.engine import Engine, Low, Result
 from salt_ext.stack.graph import Node, in_order
 from salt_ext.stack.order import tie_removals
@@ -50,7 +51,7 @@ def _removal(low: Low, function: str, arguments: Mapping[str, Any], order: int) 
     module, _, name = function.partition(".")
     values = {"name": low["name"], **arguments, **{key: low[key] for key in _KEPT if key in low}}
     values |= {"name": str(values["name"]), "order": order}
-    origin = {key: low[key] for key in ("__sls__", "__env__") if key in low}
+    origin: dict[str, Any] = {key: low[key] for key in ("__sls__", "__env__") if key in low}
     return {module: [name, *({key: value} for key, value in values.items())], **origin}
 
 
@@ -91,5 +92,9 @@ def mark_blocked(engine: Engine, results: Mapping[Node, Result]) -> None:
 def _holders(engine: Engine, node: Node, resource: Resource) -> list[Resource]:
     assert node.declared
     where = {key: node.low.get(key) for key in ("profile", "region")}
+    if node.low["state"] not in REFERENCES:
+        old = {key: node.low.get(key) for key in AUTH}
+        service = node.low["state"].removeprefix("boto_").replace("secgroup", "ec2")
+        where = {"profile": native_profile(engine.scope, service, **old)}
     dependents = engine.scope["__salt__"][f"{node.declared.kind}.dependents"]
     return list(dependents(resource["id"], **where))

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from salt_ext.stack.report import Report
+from salt_ext.stack.report import Report, failed_place
 
 _RED, _GREEN, _YELLOW = 31, 32, 33
 _MARKS = {
@@ -15,6 +15,10 @@ _MARKS = {
     "failed": ("!", _RED),
     "skipped": ("?", _RED),
 }
+_COLUMNS = (
+    *("provider", "profile", "region", "name", "state"),
+    *("type", "private_ip", "public_ip", "id"),
+)
 Line = tuple[str, int]
 
 
@@ -33,9 +37,21 @@ def _lines(report: Report) -> Iterator[Line]:
             yield from _state(state)
     for label in report.get("left_alone", ()):
         yield f"  left alone: {label}", 0
+    yield from ((line, 0) for line in _table(report.get("machines", [])))
+    yield from ((f"! {failed_place(each)}", _RED) for each in report.get("errors", ()))
+    yield from ((note, _YELLOW) for note in report.get("notes", ()))
     yield from ((line, _RED) for line in report.get("error", "").splitlines())
     if "summary" in report:
         yield report["summary"], 0
+
+
+def _table(machines: list[Report]) -> Iterator[str]:
+    keys = [key for key in _COLUMNS if any(each[key] for each in machines)]
+    rows = [[_printable(each[key] or "-") for key in keys] for each in machines]
+    rows[:0] = [[key.upper() for key in keys]] if rows else []
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        yield "  ".join(map(str.ljust, row, widths)).rstrip()
 
 
 def _state(state: Report) -> Iterator[Line]:

@@ -1,0 +1,1 @@
+"""Writes states for what exists."""

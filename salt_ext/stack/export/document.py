@@ -1,0 +1,106 @@
+"""States as the text of an SLS, in which the cloud's text stays text."""
+
+import re
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+_SLOT = "__slot__:"
+"""Salt calls the function that follows this in an argument, and has no way to quote it."""
+_NOT_IDS = ("include", "exclude", "extend")
+
+
+@dataclass
+class State:
+    function: str
+    name: str
+    resource_id: str
+    arguments: dict[str, Any]
+    """None is left out."""
+
+
+def is_usable(name: str | None) -> bool:
+    """Whether a state can find a resource by this name."""
+    if not name or name != name.strip() or not name.isprintable():
+        return False
+    looks_like_id = re.fullmatch(r"[a-z]+-([0-9a-fA-F]{8}|[0-9a-fA-F]{17})", name)
+    # Salt splits a state's tag at "_|-".
+    return not (looks_like_id or name.startswith((_SLOT, "planned:")) or "_|-" in name)
+
+
+def write(states: Sequence[State], notes: Sequence[str]) -> tuple[str, list[str]]:
+    """The text, and all notes on what it leaves out."""
+    notes, parts = list(notes), []
+    taken = set(_NOT_IDS)
+    for state in states:
+        state_id = next(each for each in _ids(state) if each not in taken)
+        taken.add(state_id)
+        given = {key: value for key, value in state.arguments.items() if value is not None}
+        kept = _without_slots(given)
+        if kept != given:
+            notes.append(f"{state.resource_id}: text that starts with {_SLOT} is left unmanaged.")
+        named = {} if state_id == state.name else {"name": state.name}
+        arguments = [_Argument({key: value}) for key, value in {**named, **kept}.items()]
+        parts.append(_dump({state_id: _Argument({state.function: arguments})}))
+    head = "".join(f"# {note}\n" for note in ["Written by infra.export.", *notes])
+    return f"#!yaml\n{head}\n" + ("\n".join(parts) or "{}\n"), notes
+
+
+def _ids(state: State) -> Iterator[str]:
+    if re.fullmatch(r"[^\W\d_][\w.-]{0,100}", state.name):
+        yield state.name
+        yield f"{state.name}-{state.function.partition('.')[0].rpartition('_')[2]}"
+    yield state.resource_id
+    yield f"{state.function.partition('.')[0]}-{state.resource_id}"
+
+
+def _is_slot(value: Any) -> bool:
+    if isinstance(value, list):
+        return any(map(_is_slot, value))
+    return isinstance(value, str) and value.startswith(_SLOT)
+
+
+def _without_slots(value: Any) -> Any:
+    """A list is a whole set, so one that holds such text goes whole."""
+    if isinstance(value, Mapping):
+        return {key: _without_slots(item) for key, item in value.items() if not _is_slot(item)}
+    return [*map(_without_slots, value)] if isinstance(value, list) else value
+
+
+class _Argument(dict[str, Any]):
+    """Never written in braces."""
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, False)
+
+
+def _text(dumper: _Dumper, text: str) -> yaml.Node:
+    plain = re.fullmatch(r"[\w./:@ -]+", text) and not text.isdigit()
+    return dumper.represent_scalar("tag:yaml.org,2002:str", text, None if plain else '"')
+
+
+_Dumper.add_representer(str, _text)
+_Dumper.add_representer(
+    _Argument, lambda dumper, value: dumper.represent_mapping("tag:yaml.org,2002:map", value, False)
+)
+
+
+def _dump(value: Mapping[str, Any]) -> str:
+    text: str = yaml.dump(
+        value,
+        Dumper=_Dumper,
+        allow_unicode=True,
+        default_flow_style=None,
+        sort_keys=False,
+        width=sys.maxsize,
+    )
+    # These occur only in double quotes. Escaped, they survive a move into a Jinja template too.
+    return re.sub(r"\{(?=[{%#])", r"\\x7B", text)

@@ -1,0 +1,42 @@
+import re
+
+from tests.support.minion import EXAMPLES
+
+
+def backwards(example):
+    """The text of an example, with its states in reverse order."""
+    text = re.sub(r"(?m)^#.*\n", "", (EXAMPLES / f"{example}.sls").read_text())
+    states = re.split(r"(?m)^(?=[\w-]+:$)", text)
+    assert len(states) > 2
+    return states[0] + "".join(f"{each.strip()}\n\n" for each in reversed(states[1:]))
+
+
+def tagged(kind, tags):
+    pairs = [{"Key": key, "Value": value} for key, value in tags.items()]
+    return {"TagSpecifications": [{"ResourceType": kind, "Tags": pairs}]} if tags else {}
+
+
+def add_vpc(ec2, tags, cidr="10.99.0.0/16"):
+    return ec2.create_vpc(CidrBlock=cidr, **tagged("vpc", tags))["Vpc"]["VpcId"]
+
+
+def add_subnet(ec2, vpc, cidr, tags):
+    reply = ec2.create_subnet(VpcId=vpc, CidrBlock=cidr, **tagged("subnet", tags))
+    return reply["Subnet"]["SubnetId"]
+
+
+def add_group(ec2, vpc, name):
+    return ec2.create_security_group(VpcId=vpc, GroupName=name, Description=name)["GroupId"]
+
+
+def admit(ec2, group, peer):
+    rule = {"IpProtocol": "tcp", "FromPort": 22, "ToPort": 22}
+    ec2.authorize_security_group_ingress(
+        GroupId=group, IpPermissions=[{**rule, "UserIdGroupPairs": [{"GroupId": peer}]}]
+    )
+
+
+def add_instance(ec2, image, tags, **more):
+    launch = {"ImageId": image, "InstanceType": "t3.micro", "MinCount": 1, "MaxCount": 1}
+    reply = ec2.run_instances(**launch, **tagged("instance", tags), **more)
+    return reply["Instances"][0]["InstanceId"]

@@ -1,0 +1,116 @@
+"""An export, applied, changes nothing; applied to an empty account, it makes the same again."""
+
+import pytest
+import salt.utils.yaml
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from salt_ext.stack.export.document import State, write
+from tests.infra.support import add_group, add_instance, add_subnet, add_vpc, admit
+from tests.support.stack import census, check_stack
+
+TEXTS = [
+    *("{{ 7 * 7 }}", "{% raw", "{#", 'it\'s "so"', "on", "No", "null", "~", "0042", "089", "1e3"),
+    *(
+        "22:22",
+        "1_000",
+        "1.10",
+        "2020-01-01",
+        "東京",
+        "Ünï",
+        "🚀",
+        " padded ",
+        "a: b #c",
+        "<<",
+        "=",
+    ),
+    *("back\\slash", "*", "- x", "!tag", "u'x'", "two\nlines", "\u2028", "a_|-b", "include"),
+]
+
+
+def exported(infra, cloud, **how):
+    """Export, and check that applying it writes nothing."""
+    cloud.calls.clear()
+    report = infra.ok("export", path=str(infra.states / "found.sls"), overwrite=True, **how)
+    assert infra.ok("apply", "found")["totals"]["unchanged"] == report["count"] > 0
+    assert cloud.writes() == []
+    return (infra.states / "found.sls").read_text()
+
+
+def test_a_region_is_made_again_from_its_export(cloud, infra):
+    infra.ok("apply", "stack")
+    text = exported(infra, cloud)
+    assert "salt-ext:" not in text and "- subnet: demo-subnet" in text
+    cloud.reset()
+    infra.forget()
+    infra.ok("apply", "found")
+    check_stack(cloud)
+
+
+@pytest.mark.parametrize("example", ["network", "legacy"])
+def test_the_examples_are_made_again_from_their_exports(cloud, infra, example):
+    infra.ok("apply", example)
+    before = census(cloud)
+    exported(infra, cloud)
+    infra.ok("destroy", "found", confirm=True)
+    assert before and cloud.leftovers() == []
+
+
+@pytest.mark.parametrize(("example", "provider"), [("clc", "clc"), ("tpu", "gcp")])
+def test_the_other_providers(cloud, infra, example, provider):
+    infra.ok("apply", example)
+    exported(infra, cloud, provider=provider)
+    infra.ok("destroy", "found", confirm=True)
+    assert cloud.leftovers() == []
+
+
+def test_any_text_nameless_resources_and_namesakes(cloud, infra, tmp_path):
+    ec2 = cloud.aws("ec2")
+    add_vpc(ec2, {"Name": "stranger"})
+    untouched = cloud.leftovers()
+    trap = f"__slot__:salt:file.touch({tmp_path}/called)"
+    vpc = add_vpc(ec2, {"trap": trap, "empty": "", **{text: text for text in TEXTS}})
+    names = [*TEXTS, "twin", "twin", trap, "", "subnet-0123abcd", None]
+    subnets = [
+        add_subnet(ec2, vpc, f"10.99.{n}.0/24", {} if name is None else {"Name": name})
+        for n, name in enumerate(names)
+    ]
+    first, second = add_group(ec2, vpc, "on"), add_group(ec2, vpc, "0123")
+    admit(ec2, first, second)
+    admit(ec2, second, first)
+    host = add_instance(ec2, cloud.image, {}, SubnetId=subnets[-1], SecurityGroupIds=[first])
+    table = ec2.create_route_table(VpcId=vpc)["RouteTable"]["RouteTableId"]
+    ec2.create_route(RouteTableId=table, DestinationCidrBlock="0.0.0.0/0", InstanceId=host)
+    for each in subnets:
+        ec2.associate_route_table(RouteTableId=table, SubnetId=each)
+
+    text = exported(infra, cloud, vpc=vpc)
+
+    assert not (tmp_path / "called").exists()
+    states = salt.utils.yaml.safe_load(text)
+    (tags,) = [each["tags"] for each in states[vpc]["aws_vpc.present"] if "tags" in each]
+    assert tags == {"empty": "", **{text: text for text in TEXTS}}
+    assert {vpc, host, table, *subnets[-6:]} <= set(states) and "東京" in states
+    assert infra.ok("plan", text.removeprefix("#!yaml"))["totals"]["unchanged"] == len(states)
+    infra.ok("destroy", "found", confirm=True)
+    assert cloud.leftovers() == untouched
+
+
+@settings(max_examples=150, deadline=None, database=None)
+@given(st.dictionaries(st.text(min_size=1), st.text() | st.text("{}%#\\'\" :-0178_xoe.\n")))
+def test_text_survives_salts_yaml(tags):
+    text, _ = write([State("aws_vpc.present", "main", "vpc-1", {"tags": tags})], [])
+    assert salt.utils.yaml.safe_load(text) == {"main": {"aws_vpc.present": [{"tags": tags}]}}
+    assert not any(opener in text for opener in ("{{", "{%", "{#"))
+
+
+def test_it_leaves_out_what_is_declared_and_overwrites_nothing(cloud, infra):
+    infra.ok("apply", "stack")
+    (vpc,) = cloud.true_ids("vpc", "demo-vpc")
+    add_subnet(cloud.aws("ec2"), vpc, "10.20.9.0/24", {"Name": "extra"})
+    text = infra.ok("export", "stack", vpc="demo-vpc")["sls"]
+    assert list(salt.utils.yaml.safe_load(text)) == ["extra"]
+    mine = infra.write("mine.sls", "# mine")
+    assert "overwrite=True" in infra("export", vpc=vpc, path=str(mine))["error"]
+    assert mine.read_text() == "# mine"
+    assert "No VPC has the name or id 'demo'" in infra("export", vpc="demo")["error"]
