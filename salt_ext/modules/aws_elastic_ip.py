@@ -1,10 +1,13 @@
 """Manage elastic IP addresses."""
 
 from salt_ext.bridge.aws import aws_function
+from salt_ext.core.errors import InputError
 from salt_ext.core.resource import Resource
-from salt_ext.core.values import Many, Name, Text, TextMap
+from salt_ext.core.values import Address, Flag, Many, Name, Text, TextMap
 from salt_ext.providers.aws import ec2, nat_gateway
 from salt_ext.providers.aws import elastic_ip as addresses
+from salt_ext.providers.aws import instance as instances
+from salt_ext.providers.aws import network_interface as interfaces
 from salt_ext.providers.aws.account import Account
 from salt_ext.providers.aws.tags import Tags
 
@@ -27,7 +30,12 @@ def get(aws: Account, name: Name) -> Resource | None:
 
 @aws_function
 def list_(
-    aws: Account, names: Many[Name] | None = None, tags: TextMap | None = None
+    aws: Account,
+    names: Many[Name] | None = None,
+    tags: TextMap | None = None,
+    public_ip: Many[Address] | None = None,
+    instance_id: Name | None = None,
+    network_interface_id: Name | None = None,
 ) -> list[Resource]:
     """
     Return the addresses that match all that is given. ``names`` may hold ids.
@@ -38,7 +46,8 @@ def list_(
 
         salt-call aws_elastic_ip.list
     """
-    return addresses.finder.find(aws, names, {"tags": tags})
+    holder = {"instance_id": instance_id, "network_interface_id": network_interface_id}
+    return addresses.finder.find(aws, names, {"tags": tags, "public_ip": public_ip, **holder})
 
 
 @aws_function
@@ -53,6 +62,49 @@ def create(aws: Account, name: Name, tags: Tags | None = None) -> Resource:
         salt-call aws_elastic_ip.create mail
     """
     return addresses.create(aws, name, tags)
+
+
+@aws_function
+def associate(
+    aws: Account,
+    name: Name,
+    instance: Name | None = None,
+    network_interface: Name | None = None,
+    reassociate: Flag = False,
+) -> Resource:
+    """
+    Give the address to an interface, or to an instance's primary one. ``reassociate`` takes it from
+    whatever has it.
+
+    CLI Example:
+
+    .. code-block:: bash
+
+        salt-call aws_elastic_ip.associate mail instance=mail-1
+    """
+    if instance and not network_interface:
+        (machine,) = instances.settle(aws, [instances.finder.need(aws, instance)])
+        target = machine["network_interface_ids"][0]
+        aws.saw([target])
+    elif network_interface and not instance:
+        target = interfaces.finder.need(aws, network_interface)["id"]
+    else:
+        raise InputError("Give either `instance` or `network_interface`.")
+    return addresses.associate(aws, addresses.finder.need(aws, name), target, reassociate)
+
+
+@aws_function
+def disassociate(aws: Account, name: Name) -> Resource:
+    """
+    Take the address from whatever has it, and keep it.
+
+    CLI Example:
+
+    .. code-block:: bash
+
+        salt-call aws_elastic_ip.disassociate mail
+    """
+    return addresses.disassociate(aws, addresses.finder.need(aws, name))
 
 
 @aws_function

@@ -11,10 +11,10 @@ from salt_ext.bridge.files import user_data
 from salt_ext.core.errors import InputError
 from salt_ext.core.resource import Resource
 from salt_ext.core.values import Count, Flag, Many, Name, Text
+from salt_ext.providers.aws import ec2, references
 from salt_ext.providers.aws import image as images
 from salt_ext.providers.aws import instance as instances
 from salt_ext.providers.aws import instance_changes as changes
-from salt_ext.providers.aws import references
 from salt_ext.providers.aws import subnet as subnets
 from salt_ext.providers.aws import volume as volumes
 from salt_ext.providers.aws import vpc as vpcs
@@ -67,6 +67,21 @@ def list_(
         **subnets.within(aws, subnet, vpc),
     }
     return instances.finder.find(aws, names, where, dead=states is not None)
+
+
+@aws_function
+def search(aws: Account, filters: dict[Name, Any]) -> list[Resource]:
+    """
+    Return the instances that match EC2's own filters, in which ``*`` and ``?`` are wildcards.
+    Terminated ones are included.
+
+    CLI Example:
+
+    .. code-block:: bash
+
+        salt-call aws_instance.search '{instance-type: t3.*}'
+    """
+    return ec2.search(aws, instances.finder, filters)
 
 
 @aws_function

@@ -31,6 +31,14 @@ def filters(values: Mapping[str, Any]) -> list[Reply]:
     ]
 
 
+def patterns(values: Mapping[str, Any]) -> list[Reply]:
+    """Filters as their author wrote them: ``*`` and ``?`` are wildcards."""
+    return [
+        {"Name": name, "Values": [_text(each) for each in as_list(value)]}
+        for name, value in values.items()
+    ]
+
+
 def _text(value: Any) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
@@ -110,11 +118,20 @@ class Table:
         return narrowed
 
     def _describe(self, aws: Account, values: Mapping[str, Any]) -> list[Resource]:
-        params = {**self.params, self.filter_key: filters(values) or None, "MaxResults": self.page}
+        return self.filtered(aws, filters(values))
+
+    def filtered(self, aws: Account, given: list[Reply]) -> list[Resource]:
+        params = {**self.params, self.filter_key: given or None, "MaxResults": self.page}
         items = aws.ec2.all(self.operation, self.key, **params)
         if self.inner:
             items = [each for item in items for each in item[self.inner]]
         return [self.convert(item) for item in items]
+
+
+def search(aws: Account, finder: Finder[Account], values: Mapping[str, Any]) -> list[Resource]:
+    """By EC2's own filters, dead ones included."""
+    assert isinstance(finder.read, Table)
+    return sorted(finder.read.filtered(aws, patterns(values)), key=lambda each: each["id"])
 
 
 def refuse_id(finder: Finder[Account], name: str) -> None:

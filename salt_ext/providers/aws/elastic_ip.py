@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from functools import partial
 
+from salt_ext.core.errors import ProviderError
 from salt_ext.core.finder import Finder
 from salt_ext.core.resource import Resource
 from salt_ext.providers.aws import ec2, removal
@@ -54,6 +55,35 @@ def create(aws: Account, name: str, tags: Mapping[str, str] | None) -> Resource:
         lambda reply: reply["AllocationId"],
     )
     return finder.until(aws, new, "show")
+
+
+def associate(aws: Account, address: Resource, interface_id: str, take: bool) -> Resource:
+    """``take`` moves it from whatever has it."""
+    try:
+        aws.ec2.associate_address(
+            AllocationId=address["id"], NetworkInterfaceId=interface_id, AllowReassociation=take
+        )
+    except ProviderError as error:
+        # A repeat after a lost reply may meet its own association.
+        if error.code != "Resource.AlreadyAssociated":
+            raise
+        held = finder.until(aws, address, "show who has it", lambda it: it["association_id"])
+        if held["network_interface_id"] != interface_id:
+            raise
+    return finder.until(
+        aws, address, "be associated", lambda found: found["network_interface_id"] == interface_id
+    )
+
+
+def disassociate(aws: Account, address: Resource) -> Resource:
+    def free(found: Resource) -> bool:
+        # Sent on every poll: NotFound may mean that it worked, or that the address flickers.
+        if association := found["association_id"]:
+            done = ["InvalidAssociationID.NotFound"]
+            aws.ec2.disassociate_address(AssociationId=association, done=done)
+        return not association
+
+    return address if free(address) else finder.until(aws, address, "be free", free)
 
 
 def release(aws: Account, address: Resource, dependents: removal.Dependents = list) -> Resource:

@@ -8,7 +8,7 @@ from salt_ext.core.finder import Finder, not_found
 from salt_ext.core.once import Attempt, Create, TokenSpent
 from salt_ext.core.resource import Resource, digest
 from salt_ext.core.values import Lower
-from salt_ext.providers.aws import ec2, instance_profile, launch
+from salt_ext.providers.aws import ec2, instance_profile, launch, removal
 from salt_ext.providers.aws import tags as tagging
 from salt_ext.providers.aws.account import Account, Reply
 
@@ -145,6 +145,7 @@ def run(
 
     def send(attempt: Attempt) -> list[str]:
         pairs = tagging.for_create(tags, attempt.token, name)
+        on_volumes = {"ResourceType": "volume", "Tags": pairs[:-1]}
         try:
             reply = aws.ec2.run_instances(
                 sending=attempt.sending,
@@ -153,7 +154,7 @@ def run(
                 # Volumes get no token: two with the same name and token would pass for twins.
                 TagSpecifications=[
                     {"ResourceType": "instance", "Tags": pairs},
-                    {"ResourceType": "volume", "Tags": pairs[:-1]},
+                    *(() if wanted.tag_volumes is False else [on_volumes]),
                 ],
                 **params,
             )
@@ -188,6 +189,18 @@ def settle(aws: Account, instances: Sequence[Resource]) -> list[Resource]:
     if all(each["state"] in ("running", "stopped") for each in instances):
         return list(instances)
     return until_state(aws, instances, "running", "stopped")
+
+
+def holding(aws: Account, parts: Finder[Account], part: Resource) -> list[Resource]:
+    """The instance that a volume or an interface is attached to, as its dependent."""
+    attached = [each for each in parts.find(aws, [part["id"]]) if each["instance_id"]]
+    return [
+        removal.dependent(
+            finder.kind, host, not finder.alive(host) or each["attachment_state"] == "detaching"
+        )
+        for each in attached
+        for host in finder.find(aws, [each["instance_id"]], dead=True)
+    ]
 
 
 def state_lag(aws: Account, found: Resource) -> Callable[[ProviderError], object]:

@@ -175,6 +175,8 @@ class Launch(Machine):
     """What a shutdown from inside does."""
     source_dest_check: Flag | None = None
     """False for an instance that routes."""
+    tag_volumes: Flag | None = None
+    """False launches its volumes without its name and tags."""
     client_token: Annotated[Name, Field(max_length=64)] | None = None
     """Your own idempotency token for the launch, in place of ours."""
 

@@ -6,7 +6,13 @@ from pydantic import ValidatorFunctionWrapHandler, WrapValidator, model_validato
 
 from salt_ext.core.arguments import Model
 from salt_ext.core.values import Cidr, Name
-from salt_ext.providers.aws import instance, internet_gateway, nat_gateway
+from salt_ext.providers.aws import (
+    instance,
+    internet_gateway,
+    nat_gateway,
+    network_interface,
+    peering,
+)
 from salt_ext.providers.aws.account import Account
 from salt_ext.providers.aws.route_table import TARGETS
 
@@ -66,6 +72,8 @@ FINDERS = {
     "internet_gateway": internet_gateway.finder,
     "nat_gateway": nat_gateway.finder,
     "instance": instance.finder,
+    "network_interface": network_interface.finder,
+    "peering_connection": peering.finder,
 }
 """The targets that may be given by name."""
 

@@ -214,6 +214,11 @@ def _assign(context: Context) -> Json:
     interface, params = _interface(context), context.params
     taken = interface.subnet._subnet_ips
     wanted = [it for it in params.get("PrivateIpAddresses", []) if taken.get(it) is not interface]
+    for address in wanted if params.get("AllowReassignment") else ():
+        if (other := taken.get(address)) and other.private_ip_address != address:
+            held = other.private_ip_addresses
+            other.private_ip_addresses = [it for it in held if it["PrivateIpAddress"] != address]
+            del taken[address]
     more = params.get("SecondaryPrivateIpAddressCount", 0)
     addresses = free_addresses(interface.subnet, wanted, more)
     taken.update(dict.fromkeys(addresses, interface))

@@ -1,0 +1,34 @@
+"""Declare elastic network interfaces."""
+
+from typing import Any
+
+from salt_ext.core.converge import StateReturn, converge
+from salt_ext.kinds.aws_network_interface import KIND
+
+
+def present(name: str, **kwargs: Any) -> StateReturn:
+    """
+    Ensure that an interface exists, and is attached where it should be.
+
+    .. code-block:: yaml
+
+        admin:
+          aws_network_interface.present:
+            - subnet: web-a
+            - security_groups: [ssh]
+            - instance: web-1
+    """
+    return converge(globals(), KIND, KIND.present, name, kwargs)
+
+
+def absent(name: str, **kwargs: Any) -> StateReturn:
+    """
+    Ensure that an interface is gone. One that is in use needs ``detach: True``.
+
+    .. code-block:: yaml
+
+        admin:
+          aws_network_interface.absent:
+            - detach: True
+    """
+    return converge(globals(), KIND, KIND.absent, name, kwargs)
