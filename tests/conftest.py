@@ -11,10 +11,9 @@ os.environ["NO_GCE_CHECK"] = "true"
 from salt_ext.core import clock as core_clock
 from salt_ext.sandbox import FastClock, Sandbox
 from tests.support.cli import Cli
+from tests.support.environment import CLOUD_VARIABLES
 from tests.support.in_process import InProcess
 from tests.support.minion import PUBLIC_KEY
-
-_CLOUD_VARIABLES = ("AWS_", "CLC_", "GOOGLE_", "CLOUDSDK_", "GCE_", "GCLOUD_")
 
 
 @pytest.fixture(scope="session")
@@ -36,7 +35,7 @@ def cloud(sandbox, clock, monkeypatch):
     """An empty cloud with no faults, and an environment that leads nowhere else."""
     sandbox.reset(clock=clock)
     for name in list(os.environ):
-        if name.startswith(_CLOUD_VARIABLES):
+        if name.startswith(CLOUD_VARIABLES):
             monkeypatch.delenv(name)
     for name, value in sandbox.env().items():
         monkeypatch.setenv(name, value)

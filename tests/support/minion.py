@@ -31,11 +31,11 @@ class Results(dict):
 
     def ok(self):
         assert self, "no state ran"
-        assert self.failures == {}
+        assert not self.failures, self.failures
         return self
 
     def unchanged(self):
-        assert self.ok().changes == {}
+        assert not self.ok().changes, self.changes
         assert {each["result"] for each in self.values()} == {True}
         return self
 

@@ -1,0 +1,33 @@
+"""Each example stack, and what the sandbox must hold once it is up."""
+
+from tests.legacy.test_formula import check_formula
+from tests.scaling.helpers import check_example
+from tests.support.stack import census, check_network, check_stack
+
+
+def check_clc(cloud):
+    assert census(cloud) == {"server": 3}
+    held = sorted(
+        (each.name, each.location, each.status, each.power, each.cpu, len(each.public_ips))
+        for each in cloud.clc.servers()
+    )
+    web = ("web", "UC1", "active", "started", 2, 1)
+    assert held == [("db", "VA1", "active", "stopped", 1, 0), web, web]
+
+
+def check_tpu(cloud):
+    assert cloud.leftovers() == ["node sweep", "node trainer", "queued_resource sweep"]
+    trainer, sweep = cloud.tpu.node("trainer"), cloud.tpu.node("sweep")
+    assert (trainer["state"], trainer["labels"]["team"]) == ("READY", "ml")
+    assert (sweep["state"], sweep["schedulingConfig"]) == ("READY", {"spot": True})
+    assert sweep["queuedResource"].endswith("/sweep")
+
+
+CHECKS = {
+    "stack": check_stack,
+    "network": check_network,
+    "scaling": lambda cloud: check_example(cloud, cloud.image),
+    "legacy": check_formula,
+    "clc": check_clc,
+    "tpu": check_tpu,
+}
