@@ -1,5 +1,6 @@
 """AWS's wire formats: who asks for what, and replies in each service's protocol."""
 
+import contextlib
 import json
 import re
 import uuid
@@ -15,6 +16,7 @@ from moto.core.routing import get_service_router
 from moto.core.serialize import get_serializer_class
 from moto.core.utils import get_service_model
 
+from salt_ext.sandbox.aws import quick_xml
 from salt_ext.sandbox.service import Call, Reply, Request
 
 Json = dict[str, Any]
@@ -87,6 +89,9 @@ def identify(request: Request) -> AwsCall | None:
 
 def reply(call: AwsCall, result: Json) -> Reply:
     operation = get_service_model(call.service).operation_model(call.name)
+    if call.service == "ec2" and operation.output_shape:
+        with contextlib.suppress(quick_xml.NotPlain):
+            return Reply(200, quick_xml.body(operation, result), {"Content-Type": "text/xml"})
     sent = get_serializer_class(call.service, call.protocol)(operation).serialize(result)
     body: Any = sent["body"]
     headers = {name: str(value) for name, value in sent["headers"].items()}

@@ -118,7 +118,7 @@ def _instances(context: Context) -> Json:
     for view in result.pop("Instances"):
         empty = {"ReservationId": view["ReservationId"], "OwnerId": view["OwnerId"], "Groups": []}
         reservation = reservations.setdefault(view["ReservationId"], {**empty, "Instances": []})
-        reservation["Instances"].append(view)
+        reservation["Instances"].append({k: v for k, v in view.items() if k not in empty})
     return {**result, "Reservations": list(reservations.values())}
 
 
