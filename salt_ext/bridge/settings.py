@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from salt_ext.core.connection import Connection
 from salt_ext.core.errors import InputError
-from salt_ext.core.run import Local
+from salt_ext.core.run import Local, Run
 
 C = TypeVar("C", bound=Connection)
 Scope = Mapping[str, Any]
@@ -20,7 +20,7 @@ def profile_settings(scope: Scope, profile: Any, default_key: str) -> Mapping[st
     if profile is not None and not isinstance(profile, str):
         raise InputError("`profile` must be a mapping, or a config or pillar key that holds one.")
     key = default_key if profile is None else profile.strip()
-    found = scope["__salt__"]["config.get"](key, None)
+    found = _setting(scope, key)
     if found is None and profile is None:
         return {}
     if not isinstance(found, Mapping):
@@ -32,6 +32,14 @@ def profile_settings(scope: Scope, profile: Any, default_key: str) -> Mapping[st
             "in the minion's config or pillar."
         )
     return found
+
+
+def _setting(scope: Scope, key: str) -> Any:
+    """Salt's search takes longer than the rest of an unchanged state, so states share it."""
+    known = Run(scope).history.settings if "__lowstate__" in scope else {}
+    if key not in known:
+        known[key] = scope["__salt__"]["config.get"](key, None)
+    return known[key]
 
 
 def connection(scope: Scope, key: object, open_: Callable[[Path], C]) -> C:

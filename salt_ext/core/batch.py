@@ -1,12 +1,17 @@
 """One read for many states. It only ever serves the answer "nothing to do"."""
 
+import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from salt_ext.core.resource import Resource
 
 PAGE = 200
-"""The most names in one read: EC2's limit on the values of a filter."""
+"""
+The names in the first read of a kind: EC2's limit on the values of a filter.
+
+Each further read takes twice as many, since some kinds can only be read by listing them all.
+"""
 _PAGE_AFTER_A_CHANGE = 4
 _LONGEST_NAME = 120
 
@@ -18,12 +23,14 @@ class Batch:
         self._chunks = chunks
         self._columns: dict[Path, tuple[list[str], dict[str, int]]] = {}
         self._found: dict[str, dict[str, list[Resource]]] = {}
-        self._page = PAGE
+        self._pages: dict[str, int] = {}
+        self._first_page = PAGE
 
     def drop(self) -> None:
         """Forget all. Pages then start small, so a run of changes is not a run of big reads."""
         self._found.clear()
-        self._page = _PAGE_AFTER_A_CHANGE
+        self._pages.clear()
+        self._first_page = _PAGE_AFTER_A_CHANGE
 
     def matches(
         self,
@@ -35,7 +42,9 @@ class Batch:
         """What has this name or id. A read also covers the names that will be asked for next."""
         known = self._found.setdefault(key, {})
         if name not in known:
-            names = [name, *(other for other in self._next(name, chunk) if other not in known)]
+            size = self._pages.get(key, self._first_page)
+            unread = (other for other in self._next(name, chunk) if other not in known)
+            names = [name, *itertools.islice(unread, size - 1)]
             page: dict[str, list[Resource]] = {each: [] for each in names}
             try:
                 for resource in read(names):
@@ -45,7 +54,7 @@ class Batch:
                 self.drop()
                 raise
             known.update(page)
-            self._page = min(self._page * 2, PAGE)
+            self._pages[key] = size * 2
         return known[name]
 
     def _next(self, name: str, chunk: Mapping[str, Any]) -> list[str]:
@@ -53,7 +62,7 @@ class Batch:
         for path in (path for path, text in _texts(chunk) if text == name):
             names, positions = self._column(chunk["state"], chunk["fun"], path)
             if name in positions:
-                return names[positions[name] + 1 : positions[name] + self._page]
+                return names[positions[name] + 1 :]
         return []
 
     def _column(self, state: str, function: str, path: Path) -> tuple[list[str], dict[str, int]]:

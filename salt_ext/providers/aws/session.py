@@ -8,6 +8,7 @@ from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
 
+from salt_ext.core import collector
 from salt_ext.core.errors import CloudError, InputError
 from salt_ext.providers.aws.failures import NO_CREDENTIALS, NO_REGION, translate
 from salt_ext.providers.aws.profile import AwsProfile
@@ -21,9 +22,9 @@ _building = threading.RLock()
 @functools.cache
 def _models() -> Any:
     """Parsing EC2's model is most of a client's cost, so a process does it once."""
-    from botocore.loaders import create_loader
+    from salt_ext.providers.aws import models
 
-    return create_loader(os.environ.get("AWS_DATA_PATH"))
+    return models.loader()
 
 
 class Session:
@@ -134,7 +135,7 @@ class Session:
 
     def _configured(self, read: Callable[[], Any]) -> Any:
         try:
-            with _building:
+            with _building, collector.paused():
                 return read()
         except CloudError:
             raise
