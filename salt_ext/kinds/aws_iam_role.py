@@ -86,7 +86,10 @@ class Role(AwsKind[Wanted]):
             "instance_profiles": [],
             "tags": self.new_tags(wanted),
         }
-        yield self.create_step(wanted, "trust_policy", "path", *_SETTINGS, "tags", sketch=sketch)
+        step = self.create_step(wanted, "trust_policy", "path", *_SETTINGS, "tags", sketch=sketch)
+        # A head start for the profile's own step, which follows and reports it.
+        step.arguments["instance_profile"] = wanted.instance_profile
+        yield step
 
     def update(self, wanted: Wanted, found: Resource) -> Iterator[Step]:
         # First, since EC2 takes longest to learn of it.

@@ -2,7 +2,7 @@
 
 from salt_ext.bridge.aws import aws_function
 from salt_ext.core.resource import Resource, without_none
-from salt_ext.core.values import Many, Name, Text, TextMap
+from salt_ext.core.values import Flag, Many, Name, Text, TextMap
 from salt_ext.providers.aws import instance_profile as profiles
 from salt_ext.providers.aws import role as roles
 from salt_ext.providers.aws.account import Account
@@ -66,9 +66,12 @@ def create(
     max_session_duration: roles.Duration | None = None,
     permissions_boundary: Name | None = None,
     tags: Tags | None = None,
+    instance_profile: Flag = False,
 ) -> Resource:
     """
     Create a role. By default EC2 may assume it.
+
+    ``instance_profile=True`` also makes a profile of the same name that holds it.
 
     CLI Example:
 
@@ -81,6 +84,7 @@ def create(
         name,
         trust_policy or EC2_MAY_ASSUME,
         tags,
+        instance_profile,
         Path=path,
         Description=description,
         MaxSessionDuration=max_session_duration,

@@ -100,7 +100,12 @@ def _principal_lag(aws: Account, trust: Document) -> Callable[[ProviderError], b
 
 
 def create(
-    aws: Account, name: str, trust: Document, tags: Mapping[str, str] | None, **settings: Any
+    aws: Account,
+    name: str,
+    trust: Document,
+    tags: Mapping[str, str] | None,
+    with_profile: bool = False,
+    **settings: Any,
 ) -> Resource:
     """``settings`` holds CreateRole's other parameters."""
     iam.check_name("role", name, 64)
@@ -127,7 +132,11 @@ def create(
         conflicts=("EntityAlreadyExists",),
         holders=lambda: _read(aws, [name], {}),
     ).once()
-    return finder.until(aws, {"id": name}, "show")
+    if not with_profile:
+        return finder.until(aws, {"id": name}, "show")
+    # Before the role shows: EC2 is slow to learn of a profile, and the two waits can overlap.
+    instance_profile.ensure(aws, name, settings.get("Path"))
+    return finder.until(aws, {"id": name}, "show", lambda it: name in it["instance_profiles"])
 
 
 def set_trust_policy(aws: Account, role: Resource, trust: Document) -> Resource:
