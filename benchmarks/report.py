@@ -38,7 +38,7 @@ def text(section: Section) -> str:
 
 
 def markdown(setting: Sequence[str], sections: Sequence[Section]) -> str:
-    rows = [("work", "measured", "goal", "result"), ("---",) * 4]
+    rows: list[tuple[str, ...]] = [("work", "measured", "goal", "result"), ("---",) * 4]
     for section in sections:
         rows += [(f"**{section.title}**", "", "", ""), *(line.cells for line in section.lines)]
     table = ("| " + " | ".join(row) + " |" for row in rows)

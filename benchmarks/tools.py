@@ -64,7 +64,7 @@ class Salt(Tool):
 
     def call(self, *arguments: str, program: str = "salt-call", **variables: str) -> Sample:
         local = ["--local"] if program == "salt-call" else []
-        command = [self.programs / program, *local, "-c", self.minion.etc, "--out=json"]
+        command = [self.programs / program, *local, "-c", self.minion.etc]
         return run(self.cloud, [*command, *arguments], self.folder, **variables)
 
 

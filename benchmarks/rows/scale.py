@@ -24,7 +24,7 @@ def _runner(
 
 def _unchanged(bench: Bench, job: str, account: int, count: int) -> Sample:
     sample = bench.ours.apply(job, AWS_ACCESS_KEY_ID=accounts.access_key(account)).unchanged()
-    if (ran := sample.out.count('"__run_num__"')) != count:
+    if (ran := sample.out.count("Result: True")) != count:
         raise Invalid(f"{ran} of {count} states ran")
     return sample
 
