@@ -23,6 +23,7 @@ def _convert(item: Reply) -> Resource:
         "subnet_id": item.get("SubnetId"),
         "zone": item.get("AvailabilityZone"),
         "description": item.get("Description") or "",
+        "requester_managed": bool(item.get("RequesterManaged")),
         "mac_address": item.get("MacAddress"),
         "private_ip": item.get("PrivateIpAddress"),
         "secondary_ips": sorted(addresses - {item.get("PrivateIpAddress")}),
