@@ -43,7 +43,9 @@ class InProcess(Minion):
             opts["test"] = test
         held = [self._state.opts["pillar"], *(loader.pack["__pillar__"] for loader in loaders)]
         for each in held:
-            each.clear()
+            # Key by key: `clear` does nothing on Salt 3008's views of its options.
+            for key in list(each):
+                del each[key]
         for each in held:
             each.update(self.pillar if pillar is None else pillar)
 
