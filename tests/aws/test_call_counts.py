@@ -1,0 +1,132 @@
+"""How many calls a run makes. Times are the benchmark's business."""
+
+from collections import Counter
+
+import pytest
+
+from benchmarks import accounts
+from salt_ext.core.batch import PAGE
+from salt_ext.sandbox import Faults
+from tests.support.minion import state
+
+LISTINGS = (
+    *("DescribeVpcs", "DescribeSubnets", "DescribeSecurityGroups", "DescribeRouteTables"),
+    *("DescribeKeyPairs", "DescribeInstances", "ListRoles", "GetAccountAuthorizationDetails"),
+)
+
+
+def calls(cloud):
+    return Counter(call.name for call in cloud.calls)
+
+
+def subnet_states(count, **arguments):
+    return {
+        f"net-{n}": state(
+            "aws_subnet.present", vpc="main", cidr_block=f"10.0.{n}.0/24", **arguments
+        )
+        for n in range(count)
+    }
+
+
+@pytest.mark.parametrize("test", [False, True])
+def test_200_unchanged_subnets_take_two_calls(cloud, highstate, test):
+    accounts.subnets(cloud, 200)
+
+    assert len(highstate(subnet_states(200), test=test).unchanged()) == 200
+
+    assert calls(cloud) == {"DescribeVpcs": 1, "DescribeSubnets": 1}
+
+
+def test_small_pages_add_only_their_own_calls(cloud, highstate):
+    accounts.subnets(cloud, 40)
+    cloud.faults.page_size = 10
+
+    highstate(subnet_states(40)).unchanged()
+
+    assert calls(cloud) == {"DescribeVpcs": 1, "DescribeSubnets": 4}
+
+
+def test_one_change_does_not_end_batching(cloud, highstate):
+    _, ids = accounts.subnets(cloud, 200)
+    states = subnet_states(200) | subnet_states(1, tags={"team": "web"})
+
+    assert list(highstate(states).ok().changes) == ["net-0"]
+
+    tags = cloud.aws("ec2").describe_subnets(SubnetIds=ids[:1])["Subnets"][0]["Tags"]
+    assert {"Key": "team", "Value": "web"} in tags
+    assert cloud.count_calls() <= 25
+
+
+@pytest.mark.parametrize("units", [1, 2])
+def test_mixed_resources_take_one_listing_of_each_kind(cloud, highstate, units):
+    states = [it for n in range(units) for it in accounts.mixed(cloud, n, accounts.MIX, None)]
+
+    assert len(highstate(accounts.sls(states)).unchanged()) == 100 * units
+
+    assert calls(cloud) == dict.fromkeys(LISTINGS, 1)
+
+
+def test_roles_are_not_listed_again_for_every_page_of_names(cloud, highstate, monkeypatch):
+    monkeypatch.setattr("salt_ext.core.batch.PAGE", 8)
+    mix = dict.fromkeys(accounts.MIX, 0) | {"aws_iam_role": 8 + 16 + 32}
+    roles = [it for it in accounts.mixed(cloud, 0, mix, None) if it.module == "aws_iam_role"]
+
+    highstate(accounts.sls(roles)).unchanged()
+
+    assert calls(cloud) == {"ListRoles": 3, "GetAccountAuthorizationDetails": 3}
+
+
+def test_more_names_than_a_filter_takes_cost_one_more_call(cloud, highstate):
+    accounts.subnets(cloud, PAGE + 1)
+
+    highstate(subnet_states(PAGE + 1)).unchanged()
+
+    assert calls(cloud) == {"DescribeVpcs": 1, "DescribeSubnets": 2}
+
+
+def test_one_state_reads_no_more_in_a_full_account(cloud, highstate):
+    states = accounts.mixed(cloud, 0, dict.fromkeys(accounts.MIX, 1), None)
+    # With one item a page, a read that is not filtered shows as more calls.
+    cloud.faults.page_size = 1
+
+    def cost():
+        cloud.calls.clear()
+        for each in states:
+            highstate(accounts.sls([each])).unchanged()
+        return calls(cloud)
+
+    alone = cost()
+    accounts.mixed(cloud, 1, dict.fromkeys(accounts.MIX, 3), None)
+
+    assert cost() == alone
+
+
+def test_100_instances_take_one_launch_and_the_polls_of_one(cloud, apply, monkeypatch):
+    monkeypatch.setattr("random.uniform", lambda least, most: most)
+    polls = {}
+    for count in (1, 100):
+        cloud.reset(Faults(lag=3, flicker=0))
+        name = f"worker-{count}"
+
+        apply(
+            "aws_instance.running",
+            name,
+            image=cloud.image,
+            instance_type="t3.micro",
+            exact_count=count,
+        )
+
+        assert len(cloud.true_ids("instance", name=name)) == count
+        assert cloud.writes() == ["RunInstances"]
+        polls[count] = cloud.count_calls("DescribeInstances")
+    assert polls[100] <= polls[1] + 1
+
+
+def test_a_role_and_its_profile_lag_together(cloud, apply):
+    cloud.reset(Faults(lag=3, flicker=0))
+
+    apply("aws_iam_role.present", "web")
+
+    sent = {call.name: call.at for call in cloud.calls if call.took_effect}
+    assert cloud.true_ids("instance_profile") == ["web"]
+    assert sent["CreateInstanceProfile"] - sent["CreateRole"] < cloud.faults.lag
