@@ -19,7 +19,10 @@ def vpcs_named(client, *values):
 def test_new_account_has_a_default_network_and_no_leftovers(cloud, ec2):
     (vpc,) = ec2.describe_vpcs()["Vpcs"]
     (table,) = ec2.describe_route_tables()["RouteTables"]
+    (group,) = ec2.describe_security_groups()["SecurityGroups"]
     assert vpc["IsDefault"]
+    assert group["IpPermissions"][0]["UserIdGroupPairs"][0]["GroupId"] == group["GroupId"]
+    assert group["IpPermissionsEgress"][0]["IpRanges"] == [{"CidrIp": "0.0.0.0/0"}]
     assert [route["GatewayId"][:4] for route in table["Routes"]] == ["loca", "igw-"]
     assert cloud.leftovers() == []
 

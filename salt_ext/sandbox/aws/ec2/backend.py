@@ -6,8 +6,10 @@ from typing import Any
 
 from moto.ec2.exceptions import InvalidInstanceIdError, InvalidNetworkInterfaceIdError
 from moto.ec2.models import EC2Backend, amis, instances
+from moto.ec2.utils import random_security_group_rule_id
 
 from salt_ext.sandbox.aws.catalog import AMAZON, ImageSpec
+from salt_ext.sandbox.aws.wire import Json
 
 
 class _Indexed(dict[str, Any]):
@@ -33,6 +35,11 @@ def _index(nested: dict[str, Any], index: dict[str, Any]) -> dict[str, Any]:
     return indexed
 
 
+def new_rule(group: Any, rule: Json) -> Json:
+    owner = {"GroupId": group.id, "GroupOwnerId": group.owner_id}
+    return {"SecurityGroupRuleId": random_security_group_rule_id(), **owner, **rule}
+
+
 class Instance(instances.Instance):
     """Its interfaces are made by the launch, and they alone hold its security groups."""
 
@@ -48,6 +55,8 @@ class Backend(EC2Backend):
         self.all_subnets: dict[str, Any] = {}
         self.all_groups: dict[str, Any] = {}
         self.machines: dict[str, Any] = {}
+        self.rules: dict[str, list[Json]] = {}
+        """Each security group's rules, in place of moto's."""
         super().__init__(region, account)
         self.subnets = _index(self.subnets, self.all_subnets)
         self.groups = _index(self.groups, self.all_groups)
@@ -78,6 +87,18 @@ class Backend(EC2Backend):
         image.ebs_snapshot.is_default = True
         image.ebs_snapshot.volume.size = 8
         self.amis[spec.id] = image
+
+    def create_security_group(self, *args: Any, **kwargs: Any) -> Any:
+        group: Any = super().create_security_group(*args, **kwargs)
+        everything = {"IpProtocol": "-1", "FromPort": -1, "ToPort": -1}
+        rules: list[Json] = [{"IsEgress": True, "CidrIpv4": "0.0.0.0/0"}]
+        if self.vpcs[group.vpc_id].get_cidr_block_association_set(ipv6=True):
+            rules.append({"IsEgress": True, "CidrIpv6": "::/0"})
+        if group.is_default:
+            itself = {"GroupId": group.id, "UserId": self.account_id}
+            rules.append({"IsEgress": False, "ReferencedGroupInfo": itself})
+        self.rules[group.id] = [new_rule(group, everything | rule) for rule in rules]
+        return group
 
     def describe_tags(self, filters: Any = None) -> list[dict[str, str]]:
         if not filters or list(filters) != ["resource-id"]:

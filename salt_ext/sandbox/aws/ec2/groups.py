@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from salt_ext.sandbox.aws.context import Context, action, new_id, only
+from salt_ext.sandbox.aws.context import Context, action, only
 from salt_ext.sandbox.aws.ec2 import describe, kinds, tags
-from salt_ext.sandbox.aws.state import Region
+from salt_ext.sandbox.aws.ec2.backend import new_rule
 from salt_ext.sandbox.aws.wire import AwsError, Json
 
 _PROTOCOLS = {"6": "tcp", "17": "udp", "1": "icmp", "58": "icmpv6", "all": "-1"}
@@ -35,22 +35,6 @@ def canonical(block: str, parameter: str) -> str:
         f"Value ({block}) for parameter {parameter} is invalid. This is not a valid CIDR block."
     )
     raise AwsError("InvalidParameterValue", message)
-
-
-def _new_rule(group: Any, rule: Json) -> Json:
-    owner = {"GroupId": group.id, "GroupOwnerId": group.owner_id}
-    return {"SecurityGroupRuleId": new_id("sgr"), **owner, **rule}
-
-
-def give_first_rules(region: Region, group: Any) -> None:
-    everything = {"IpProtocol": "-1", "FromPort": -1, "ToPort": -1}
-    rules: list[Json] = [{"IsEgress": True, "CidrIpv4": "0.0.0.0/0"}]
-    if region.ec2.vpcs[group.vpc_id].get_cidr_block_association_set(ipv6=True):
-        rules.append({"IsEgress": True, "CidrIpv6": "::/0"})
-    if group.is_default:
-        itself = {"GroupId": group.id, "UserId": region.account}
-        rules.append({"IsEgress": False, "ReferencedGroupInfo": itself})
-    region.rules[group.id] = [_new_rule(group, everything | rule) for rule in rules]
 
 
 def by_name(context: Context, name: str, vpc_id: str | None = None) -> Any:
@@ -91,7 +75,6 @@ def _create(context: Context) -> Json:
         message = f"The security group '{name}' already exists for VPC '{vpc.id}'"
         raise AwsError("InvalidGroup.Duplicate", message)
     group = ec2.create_security_group(name, description, vpc.id, force=True)
-    give_first_rules(context.region, group)
     return tags.created(context, kinds.SECURITY_GROUP, group)
 
 
@@ -221,7 +204,7 @@ def _authorize(context: Context) -> Json:
             raise AwsError("InvalidParameterValue", message)
         if _twin(rules, rule):
             raise AwsError("InvalidPermission.Duplicate", "the specified rule already exists")
-        added.append(_new_rule(group, rule))
+        added.append(new_rule(group, rule))
     if not added:
         raise AwsError("MissingParameter", "The request must contain a rule with a source.")
     side = [rule for rule in rules + added if rule["IsEgress"] == added[0]["IsEgress"]]

@@ -29,7 +29,6 @@ def gateway_of(context: Context, vpc_id: str) -> Any:
 def _create_vpc(context: Context) -> Json:
     block = groups.canonical(context.need("CidrBlock"), "cidrBlock")
     vpc = context.moto(CidrBlock=block, TagSpecifications=None)["Vpc"]
-    groups.give_first_rules(context.region, context.ec2.get_default_security_group(vpc.id))
     _settle(context, vpc)
     return {"Vpc": created(context, kinds.VPC, vpc)}
 
@@ -72,6 +71,8 @@ def _delete_vpc(context: Context) -> None:
 @action("ec2", "CreateSubnet")
 def _create_subnet(context: Context) -> Json:
     params, zones = context.params, context.region.zones
+    if "Ipv6CidrBlock" not in params:
+        context.need("CidrBlock")
     block = params.get("CidrBlock") and groups.canonical(params["CidrBlock"], "cidrBlock")
     if block and not 16 <= ipaddress.ip_network(block).prefixlen <= 28:
         raise AwsError("InvalidSubnet.Range", f"The CIDR '{block}' is invalid.")
