@@ -3,7 +3,6 @@
 from salt_ext.bridge.aws import aws_function
 from salt_ext.core.resource import Resource
 from salt_ext.core.values import Many, Name, Text, TextMap
-from salt_ext.providers.aws import dependents as holders
 from salt_ext.providers.aws import ec2
 from salt_ext.providers.aws import internet_gateway as gateways
 from salt_ext.providers.aws import vpc as vpcs
@@ -88,7 +87,7 @@ def detach(aws: Account, name: Name) -> Resource:
         salt-call aws_internet_gateway.detach edge
     """
     found = gateways.finder.need(aws, name)
-    return gateways.detach(aws, found, lambda: holders.of_internet_gateway(aws, found))
+    return gateways.detach(aws, found, lambda: _holders(aws, found))
 
 
 @aws_function
@@ -118,7 +117,7 @@ def dependents(aws: Account, name: Name) -> list[Resource]:
 
         salt-call aws_internet_gateway.dependents edge
     """
-    return holders.of_internet_gateway(aws, gateways.finder.need(aws, name))
+    return _holders(aws, gateways.finder.need(aws, name))
 
 
 @aws_function
@@ -135,4 +134,11 @@ def delete(aws: Account, name: Name, vpc: Name | None = None) -> Resource | None
         salt-call aws_internet_gateway.delete edge
     """
     found = gateways.finder.get(aws, name, vpcs.within(aws, vpc))
-    return found and gateways.delete(aws, found, lambda: holders.of_internet_gateway(aws, found))
+    return found and gateways.delete(aws, found, lambda: _holders(aws, found))
+
+
+def _holders(aws: Account, found: Resource) -> list[Resource]:
+    # It imports every other kind, which a run that deletes nothing should not pay for.
+    from salt_ext.providers.aws.dependents import of_internet_gateway
+
+    return of_internet_gateway(aws, found)

@@ -3,7 +3,6 @@
 from salt_ext.bridge.aws import aws_function
 from salt_ext.core.resource import Resource
 from salt_ext.core.values import Many, Name, Text, TextMap
-from salt_ext.providers.aws import dependents as holders
 from salt_ext.providers.aws import ec2
 from salt_ext.providers.aws import security_group as groups
 from salt_ext.providers.aws import vpc as vpcs
@@ -125,7 +124,7 @@ def dependents(aws: Account, name: Name) -> list[Resource]:
 
         salt-call aws_security_group.dependents web
     """
-    return holders.of_security_group(aws, groups.finder.need(aws, name))
+    return _holders(aws, groups.finder.need(aws, name))
 
 
 @aws_function
@@ -140,4 +139,11 @@ def delete(aws: Account, name: Name, vpc: Name | None = None) -> Resource | None
         salt-call aws_security_group.delete web
     """
     found = groups.finder.get(aws, name, vpcs.within(aws, vpc))
-    return found and groups.delete(aws, found, lambda: holders.of_security_group(aws, found))
+    return found and groups.delete(aws, found, lambda: _holders(aws, found))
+
+
+def _holders(aws: Account, found: Resource) -> list[Resource]:
+    # It imports every other kind, which a run that deletes nothing should not pay for.
+    from salt_ext.providers.aws.dependents import of_security_group
+
+    return of_security_group(aws, found)

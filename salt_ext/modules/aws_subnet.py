@@ -3,7 +3,6 @@
 from salt_ext.bridge.aws import aws_function
 from salt_ext.core.resource import Resource
 from salt_ext.core.values import Flag, Many, Name, Text, TextMap, Word
-from salt_ext.providers.aws import dependents as holders
 from salt_ext.providers.aws import ec2
 from salt_ext.providers.aws import subnet as subnets
 from salt_ext.providers.aws import vpc as vpcs
@@ -122,7 +121,7 @@ def dependents(aws: Account, name: Name) -> list[Resource]:
 
         salt-call aws_subnet.dependents web-a
     """
-    return holders.of_subnet(aws, subnets.finder.need(aws, name))
+    return _holders(aws, subnets.finder.need(aws, name))
 
 
 @aws_function
@@ -137,4 +136,11 @@ def delete(aws: Account, name: Name, vpc: Name | None = None) -> Resource | None
         salt-call aws_subnet.delete web-a
     """
     found = subnets.finder.get(aws, name, vpcs.within(aws, vpc))
-    return found and subnets.delete(aws, found, lambda: holders.of_subnet(aws, found))
+    return found and subnets.delete(aws, found, lambda: _holders(aws, found))
+
+
+def _holders(aws: Account, found: Resource) -> list[Resource]:
+    # It imports every other kind, which a run that deletes nothing should not pay for.
+    from salt_ext.providers.aws.dependents import of_subnet
+
+    return of_subnet(aws, found)

@@ -3,7 +3,6 @@
 from salt_ext.bridge.aws import aws_function
 from salt_ext.core.resource import Resource
 from salt_ext.core.values import Flag, Many, Name, Text, TextMap
-from salt_ext.providers.aws import dependents as holders
 from salt_ext.providers.aws import ec2
 from salt_ext.providers.aws import vpc as vpcs
 from salt_ext.providers.aws.account import Account
@@ -143,7 +142,7 @@ def dependents(aws: Account, name: Name) -> list[Resource]:
 
         salt-call aws_vpc.dependents main
     """
-    return holders.of_vpc(aws, vpcs.finder.need(aws, name))
+    return _holders(aws, vpcs.finder.need(aws, name))
 
 
 @aws_function
@@ -158,4 +157,11 @@ def delete(aws: Account, name: Name) -> Resource | None:
         salt-call aws_vpc.delete main
     """
     found = vpcs.finder.get(aws, name)
-    return found and vpcs.delete(aws, found, lambda: holders.of_vpc(aws, found))
+    return found and vpcs.delete(aws, found, lambda: _holders(aws, found))
+
+
+def _holders(aws: Account, found: Resource) -> list[Resource]:
+    # It imports every other kind, which a run that deletes nothing should not pay for.
+    from salt_ext.providers.aws.dependents import of_vpc
+
+    return of_vpc(aws, found)
