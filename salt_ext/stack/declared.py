@@ -11,12 +11,15 @@ from salt_ext.stack.engine import Low
 VPC, SUBNET, GROUP = "aws_vpc", "aws_subnet", "aws_security_group"
 GATEWAY, NAT, TABLE = "aws_internet_gateway", "aws_nat_gateway", "aws_route_table"
 INSTANCE, ADDRESS, INTERFACE = "aws_instance", "aws_elastic_ip", "aws_network_interface"
+VOLUME, IMAGE, PEERING = "aws_volume", "aws_image", "aws_peering_connection"
+TEMPLATE, LAUNCH_CONFIG, ASG = "aws_launch_template", "aws_launch_config", "aws_asg"
+BALANCER, TARGETS = "aws_elb", "aws_target_group"
 
 _MACHINE = {
+    "image.name": IMAGE,
     "key_name": "aws_key_pair",
     "security_groups": GROUP,
     "instance_profile": "aws_iam_role",
-    "subnet": SUBNET,
     "vpc": VPC,
 }
 
@@ -32,13 +35,32 @@ REFERENCES: dict[str, dict[str, str]] = {
         "routes.nat_gateway": NAT,
         "routes.instance": INSTANCE,
         "routes.network_interface": INTERFACE,
-        "routes.peering_connection": "aws_peering_connection",
+        "routes.peering_connection": PEERING,
     },
     "aws_dhcp_options": {"vpc": VPC},
     GROUP: {"vpc": VPC, "ingress.group": GROUP, "egress.group": GROUP},
     "aws_key_pair": {},
     "aws_iam_role": {},
-    INSTANCE: _MACHINE,
+    INSTANCE: {**_MACHINE, "subnet": SUBNET},
+    IMAGE: {"instance": INSTANCE},
+    VOLUME: {"instance": INSTANCE},
+    INTERFACE: {"vpc": VPC, "subnet": SUBNET, "security_groups": GROUP, "instance": INSTANCE},
+    ADDRESS: {"instance": INSTANCE, "network_interface": INTERFACE},
+    PEERING: {"vpc": VPC, "peer_vpc": VPC},
+    TEMPLATE: _MACHINE,
+    LAUNCH_CONFIG: _MACHINE,
+    BALANCER: {"vpc": VPC, "subnets": SUBNET, "security_groups": GROUP, "instances": INSTANCE},
+    TARGETS: {"vpc": VPC},
+    ASG: {
+        "vpc": VPC,
+        "subnets": SUBNET,
+        "launch_template": TEMPLATE,
+        "launch_config": LAUNCH_CONFIG,
+        "load_balancers": BALANCER,
+        "target_groups": TARGETS,
+    },
+    "aws_alarm": {"dimensions.AutoScalingGroupName": ASG, "dimensions.LoadBalancerName": BALANCER},
+    "aws_dns_record": {},
     "clc_server": {},
     "gcp_tpu": {},
 }

@@ -5,17 +5,23 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from salt_ext.providers.aws.ec2 import has_id_form
 from salt_ext.stack.declared import (
     ADDRESS,
+    ASG,
+    BALANCER,
     GATEWAY,
     GROUP,
+    IMAGE,
     INSTANCE,
     INTERFACE,
     LATE,
     NAT,
+    PEERING,
     REFERENCES,
     SUBNET,
     TABLE,
+    VOLUME,
     VPC,
     Declared,
     declared_by,
@@ -24,14 +30,19 @@ from salt_ext.stack.engine import Low
 from salt_ext.stack.graph import Node, Tie, in_order, tie, tie_where_possible, try_tie
 from salt_ext.stack.requisites import Requisites
 
-_PUBLIC = (NAT, INSTANCE, ADDRESS, "aws_elb", "aws_asg")
+_PUBLIC = (NAT, INSTANCE, ADDRESS, BALANCER, ASG)
 """Kinds that may hold a public address, which needs the VPC's gateway."""
 _UNNAMED_HOLDERS = {
     GATEWAY: _PUBLIC,
     VPC: (*_PUBLIC, INTERFACE),
-    **dict.fromkeys((GROUP, "aws_iam_role"), ("aws_asg",)),
+    **dict.fromkeys((GROUP, "aws_iam_role"), (ASG,)),
 }
 """What holds on to a kind without naming it."""
+_HOSTS = {
+    **dict.fromkeys((VOLUME, INTERFACE, IMAGE), (INSTANCE,)),
+    ADDRESS: (INSTANCE, INTERFACE),
+}
+"""Kinds that name what holds on to them. They are made after it, and go after it too."""
 
 
 def for_apply(chunks: Sequence[Low], given_orders: Mapping[tuple[str, str], Any]) -> list[Node]:
@@ -63,15 +74,15 @@ def for_apply(chunks: Sequence[Low], given_orders: Mapping[tuple[str, str], Any]
 def tie_removals(nodes: Sequence[Node], wishes: Sequence[tuple[Node, Node]] = ()) -> None:
     """A resource goes after all that may hold on to it. ``wishes`` yield to references."""
     index = _Index(nodes)
-    references = [
-        (LATE.get(_of(node).kind, ("",))[0] == _of(other).kind, other, node)
-        for node in nodes
-        for declarers in index.referred_to(node)
-        for other in declarers
+    pairs = [
+        (node, other) for node in nodes for found in index.referred_to(node) for other in found
     ]
     # Groups may name each other, and so may a table and a subnet. Either can go first.
-    for _, held, holder in sorted(references, key=lambda each: each[0]):
-        try_tie(held, holder, Tie.NEED)
+    for node, other in sorted(pairs, key=lambda pair: _is_late(*pair)):
+        if _of(other).kind in _HOSTS.get(_of(node).kind, ()):
+            try_tie(node, other, Tie.NEED)
+        else:
+            try_tie(other, node, Tie.NEED)
     for node, other in wishes:
         try_tie(node, other, Tie.ORDER)
     index.tie_namesakes()
@@ -86,8 +97,13 @@ def _holders(kind: str) -> list[str]:
         other
         for other, references in REFERENCES.items()
         if kind in references.values() and other != kind and (other, kind) != (SUBNET, TABLE)
+        if kind not in _HOSTS.get(other, ())
     ]
-    return [*naming, *_UNNAMED_HOLDERS.get(kind, ())]
+    return [*naming, *_UNNAMED_HOLDERS.get(kind, ()), *_HOSTS.get(kind, ())]
+
+
+def _is_late(node: Node, other: Node) -> bool:
+    return _of(node).kind in LATE and LATE[_of(node).kind][0] == _of(other).kind
 
 
 def _of(node: Node) -> Declared:
@@ -110,6 +126,9 @@ class _Index:
     def declarers(self, node: Node, kind: str, name: str) -> list[Node]:
         """Of namesakes, those in the same place and VPC, as far as the file tells."""
         mine, found = _of(node), self._by_name.get((kind, name), [])
+        if PEERING in (kind, mine.kind):
+            # Its two ends may be anywhere.
+            return list(found)
         found = [each for each in found if mine.is_near(_of(each))] or [
             each for each in found if mine.may_be_near(_of(each))
         ]
@@ -143,7 +162,7 @@ class _Index:
             for subnet in () if names else self.subnets_of(node):
                 names.update(_of(subnet).named(VPC))
             vpc = names.pop() if len(names) == 1 else None
-            self._vpcs[node] = None if vpc is None or vpc.startswith("vpc-0") else vpc
+            self._vpcs[node] = None if vpc is None or has_id_form("vpc", vpc) else vpc
         return self._vpcs[node]
 
     def subnets_of(self, node: Node) -> list[Node]:
@@ -180,11 +199,11 @@ def _late(node: Node) -> list[str]:
 
 def _first_pass(node: Node) -> Node:
     """The same state without the arguments that can wait."""
-    late_kind, late = LATE[_of(node).kind]
+    late = _late(node)
     low = {key: value for key, value in node.low.items() if key not in late}
     first = Node(low, node.declared, first_pass_of=node)
     for other, why in node.after.items():
-        if why is Tie.REQUISITE or _of(other).kind != late_kind:
+        if why is Tie.REQUISITE or not _is_late(node, other):
             tie(first, other, why)
     tie(node, first, Tie.NEED)
     return first
@@ -205,5 +224,7 @@ def _may_be_public(index: _Index, node: Node) -> bool:
         subnets = index.subnets_of(node)
         keys = ("map_public_ip", "auto_assign_public_ipv4")
         return not subnets or any(each.low.get(key) for each in subnets for key in keys)
+    if kind == ADDRESS:
+        return bool(_of(node).references)
     private = low.get("connectivity") == "private" or low.get("scheme") == "internal"
     return kind in _PUBLIC and not private

@@ -27,6 +27,31 @@ TEXTS = [
     *("back\\slash", "*", "- x", "!tag", "u'x'", "two\nlines", "\u2028", "a_|-b", "include"),
 ]
 
+ATTACHED = """
+address: {aws_elastic_ip.present: [instance: host]}
+second-address: {aws_elastic_ip.present: [network_interface: card]}
+nat-address: aws_elastic_ip.present
+idle-address: aws_elastic_ip.present
+nat: {aws_nat_gateway.present: [subnet: a, allocation_id: nat-address]}
+disk: {aws_volume.present: [instance: host, size: 5, device_name: /dev/sdf]}
+spare-disk: {aws_volume.present: [zone: us-east-1a, size: 5, type: gp2]}
+card: {aws_network_interface.present: [subnet: a, instance: host]}
+table:
+  aws_route_table.present:
+    - vpc: main
+    - routes:
+      - {destination: 10.1.0.0/16, peering_connection: link}
+      - {destination: 10.2.0.0/16, network_interface: card}
+link: {aws_peering_connection.present: [vpc: main, peer_vpc: side]}
+front: {aws_elb.present: [subnets: [a], listeners: [80], instances: [host]]}
+host: {aws_instance.running: [subnet: a, image: {{ pillar.image }}, instance_type: t3.micro]}
+old: {aws_launch_config.present: [image: {{ pillar.image }}, instance_type: t3.micro]}
+a: {aws_subnet.present: [vpc: main, cidr_block: 10.0.1.0/24]}
+edge: {aws_internet_gateway.present: [vpc: main]}
+main: {aws_vpc.present: [cidr_block: 10.0.0.0/16]}
+side: {aws_vpc.present: [cidr_block: 10.1.0.0/16]}
+"""
+
 
 def exported(infra, cloud, **how):
     """Export, and check that applying it writes nothing."""
@@ -47,13 +72,19 @@ def test_a_region_is_made_again_from_its_export(cloud, infra):
     check_stack(cloud)
 
 
-@pytest.mark.parametrize("example", ["network", "legacy"])
-def test_the_examples_are_made_again_from_their_exports(cloud, infra, example):
-    infra.ok("apply", example)
+@pytest.mark.parametrize(
+    "sls", ["network", "scaling", ATTACHED], ids=["network", "scaling", "rest"]
+)
+def test_an_export_holds_all_of_a_stack(cloud, infra, sls):
+    infra.ok("apply", sls)
     before = census(cloud)
     exported(infra, cloud)
+    infra.ok("destroy", "found")
     infra.ok("destroy", "found", confirm=True)
-    assert before and cloud.leftovers() == []
+    assert cloud.leftovers() == []
+    infra.ok("apply", "found")
+    # An instance's further block devices are not exported.
+    assert set(before - census(cloud)) <= ({"volume"} if sls == "network" else set())
 
 
 @pytest.mark.parametrize(("example", "provider"), [("clc", "clc"), ("tpu", "gcp")])

@@ -71,7 +71,7 @@ def test_the_roster_gives_running_machines_to_salt_ssh(cloud, infra):
     names = ["web", "web", "web-solo", "web-off", "web/../x", "db"]
     ids = [add_instance(ec2, cloud.image, {"Name": name}) for name in names]
     ec2.stop_instances(InstanceIds=[ids[3]])
-    opts = infra.opts | {"roster": "infra", "roster_defaults": {"user": "admin"}}
+    opts = dict(infra.opts) | {"roster": "infra", "roster_defaults": {"user": "admin"}}
     opts["infra_roster"] = {"providers": "aws", "address": "private"}
     roster = salt.roster.Roster(opts, "infra")
     expected = {f"web-{ids[0]}": ids[0], f"web-{ids[1]}": ids[1], "web-solo": ids[2]}

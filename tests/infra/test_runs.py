@@ -159,14 +159,16 @@ def test_drift_counts_only_cloud_resources(cloud, infra, events):
     assert events == []
     cloud.world.clock.sleep(60)
     subnet_id = named(cloud, "subnet", "a")
-    cloud.aws("ec2").create_tags(Resources=[subnet_id], Tags=[{"Key": "tier", "Value": "\x1b[2J"}])
+    cloud.aws("ec2").create_tags(
+        Resources=[subnet_id], Tags=[{"Key": "tier", "Value": "\u202eweb"}]
+    )
     cloud.calls.clear()
     report = infra("drift", sls)
     assert (report["retcode"], report["drifted"], cloud.writes()) == (2, ["a"], [])
     assert [each["drifted"] for each in events] == [["a"]]
     assert render(report, False).splitlines() == [
         f"~ aws_subnet a ({subnet_id})",
-        r"    tags.tier: \x1b[2J -> web",
+        r"    tags.tier: \u202eweb -> web",
         "Drift: 1 to update, 1 unchanged.",
     ]
     cloud.refuse("DescribeVpcs", "UnauthorizedOperation", times=9)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from salt_ext.stack.declared import GROUP, INSTANCE, SUBNET
+from salt_ext.stack.declared import GROUP, INSTANCE, LAUNCH_CONFIG, SUBNET, TEMPLATE
 from salt_ext.stack.export.document import State
 from salt_ext.stack.export.network import inside, picked, state
 from salt_ext.stack.export.survey import Survey
@@ -17,9 +17,12 @@ def key_pairs(survey: Survey) -> Iterator[State]:
 
 
 def roles(survey: Survey) -> Iterator[State]:
-    """Those that the region's instances use. IAM's other roles belong to no region."""
-    used = {each["instance_profile"] for each in survey.all(INSTANCE)} - {None}
-    for found in survey.call(f"{ROLE}.list", names=sorted(used)) if not survey.vpc_id else ():
+    """Those that the region's machines use. IAM's other roles belong to no region."""
+    if survey.vpc_id:
+        return
+    users = [each for kind in (INSTANCE, TEMPLATE, LAUNCH_CONFIG) for each in survey.all(kind)]
+    used = {each["instance_profile"] for each in users} - {None}
+    for found in survey.call(f"{ROLE}.list", names=sorted(used)):
         arguments = {
             **picked(found, "trust_policy", "policies", "managed_policies", "permissions_boundary"),
             "instance_profile": None if found["name"] in found["instance_profiles"] else False,

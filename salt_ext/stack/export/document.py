@@ -45,7 +45,9 @@ def write(states: Sequence[State], notes: Sequence[str]) -> tuple[str, list[str]
         named = {} if state_id == state.name else {"name": state.name}
         arguments = [_Argument({key: value}) for key, value in {**named, **kept}.items()]
         parts.append(_dump({state_id: _Argument({state.function: arguments})}))
-    head = "".join(f"# {note}\n" for note in ["Written by infra.export.", *notes])
+    # A note may hold a name, which must not end the comment or open a template tag.
+    lines = [re.sub(r"[^\w .,:;'/()-]", "?", note) for note in ("Written by infra.export.", *notes)]
+    head = "".join(f"# {line}\n" for line in lines)
     return f"#!yaml\n{head}\n" + ("\n".join(parts) or "{}\n"), notes
 
 

@@ -9,7 +9,7 @@ from salt_ext.bridge import aws
 from salt_ext.bridge.settings import Scope
 from salt_ext.core.errors import InputError
 from salt_ext.stack import report
-from salt_ext.stack.export import compute, document, elsewhere, network
+from salt_ext.stack.export import attachments, compute, document, elsewhere, network, scaling
 from salt_ext.stack.export.document import State
 from salt_ext.stack.export.survey import Survey
 from salt_ext.stack.report import Report
@@ -24,9 +24,18 @@ _PARTS: dict[str, list[Callable[[Survey], Iterator[State]]]] = {
         network.gateways,
         network.subnets,
         network.groups,
+        attachments.peerings,
+        attachments.addresses,
         network.nat_gateways,
         compute.instances,
+        attachments.interfaces,
+        attachments.associations,
+        attachments.volumes,
         network.tables,
+        scaling.launch_sources,
+        scaling.balancers,
+        scaling.target_groups,
+        scaling.groups,
     ],
     "clc": [elsewhere.servers],
     "gcp": [elsewhere.tpus],

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from salt_ext.core.resource import Resource
-from salt_ext.providers.aws import nat_gateway, routes
+from salt_ext.providers.aws import nat_gateway
 from salt_ext.providers.aws.dhcp_options import OPTIONS
 from salt_ext.stack.declared import (
     ADDRESS,
@@ -15,12 +15,16 @@ from salt_ext.stack.declared import (
     REFERENCES,
     SUBNET,
     TABLE,
+    TARGETS,
+    TEMPLATE,
     VPC,
 )
 from salt_ext.stack.export.document import State
 from salt_ext.stack.export.survey import Survey
 
 DHCP = "aws_dhcp_options"
+_OWN_NAMES = (GROUP, TEMPLATE, TARGETS, "aws_key_pair")
+"""Kinds that have an id, and a name that is not their Name tag."""
 
 
 def state(
@@ -28,7 +32,7 @@ def state(
 ) -> State:
     name = survey.handle(kind, found["id"]) or found["id"]
     tags = dict(found.get("tags") or {})
-    if tags.get("Name") == name != found["id"] and kind not in (GROUP, "aws_key_pair"):
+    if tags.get("Name") == name != found["id"] and kind not in _OWN_NAMES:
         del tags["Name"]
     return State(f"{kind}.{function}", name, found["id"], {**arguments, "tags": tags or None})
 
@@ -40,13 +44,24 @@ def picked(found: Resource, *fields: str) -> dict[str, Any]:
 def inside(survey: Survey, kind: str) -> Iterator[tuple[Resource, str | None]]:
     """What is in the VPC or region, each with the handle of its VPC."""
     for found in survey.all(kind):
-        if survey.vpc_id in (None, found["vpc_id"]):
+        if survey.vpc_id in (None, found["vpc_id"]) and not _came_with_region(survey, kind, found):
             yield found, survey.handle(VPC, found["vpc_id"])
+
+
+def _came_with_region(survey: Survey, kind: str, found: Resource) -> bool:
+    """The default VPC as AWS made it. It is exported only when it is asked for."""
+    home = found if kind == VPC else survey.get(VPC, found["vpc_id"])
+    if survey.vpc_id or found["tags"] or not (home and home["is_default"]):
+        return False
+    if kind == TABLE:
+        only_out = all("internet_gateway" in each for each in found["routes"])
+        return bool(found["is_main"] and only_out and not found["subnet_ids"])
+    return kind == GATEWAY or bool(found.get("is_default"))
 
 
 def vpcs(survey: Survey) -> Iterator[State]:
     for found in survey.all(VPC):
-        if survey.vpc_id not in (None, found["id"]):
+        if survey.vpc_id not in (None, found["id"]) or _came_with_region(survey, VPC, found):
             continue
         if found["cidr_blocks"][1:] or found["ipv6_cidr_blocks"]:
             survey.notes.append(f"{found['id']}: further CIDR blocks are left unmanaged.")
@@ -156,6 +171,6 @@ def _route(survey: Survey, route: dict[str, Any]) -> dict[str, Any]:
     if "network_interface" in targets and not (host and len(host["network_interface_ids"]) == 1):
         targets.pop("instance", None)
     key = "instance" if "instance" in targets else next(iter(targets))
-    kind = REFERENCES[TABLE].get(f"routes.{key}") if key in routes.FINDERS else None
+    kind = REFERENCES[TABLE].get(f"routes.{key}")
     target = survey.handle(kind, targets[key]) if kind else targets[key]
     return {"destination": route["destination"], key: target}

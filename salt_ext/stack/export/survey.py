@@ -33,6 +33,12 @@ class Survey:
             return found["name"] if alone and is_usable(found["name"]) else resource_id
         return resource_id
 
+    def anywhere(self, kind: str, resource_id: str | None) -> str | None:
+        """The same, for a state that looks the name up in the whole region."""
+        handle = self.handle(kind, resource_id)
+        alone = handle == resource_id or len(self.call(f"{kind}.list", names=[handle])) == 1
+        return handle if alone else resource_id
+
     def handles(self, kind: str, ids: Iterable[str]) -> list[str]:
         return sorted(self.handle(kind, each) or each for each in ids)
 
