@@ -69,7 +69,8 @@ class ElasticIp(AwsKind[Wanted]):
     def removal(self, look: Look, wanted: Wanted, found: Resource) -> Iterator[Step]:
         # A NAT gateway cannot be made to let go; the delete waits for it, or names it.
         nat = not is_planned(found["id"]) and found["association_id"] and not found["instance_id"]
-        gateways = look.select("aws_nat_gateway") if nat else []
+        # Those that a dry run has deleted count too: their interface would go with them.
+        gateways = look.call("aws_nat_gateway.list") if nat else []
         if found["association_id"] and all(it["allocation_id"] != found["id"] for it in gateways):
             found = self.detail(look, wanted, found)
             self._check_free(wanted, found)
