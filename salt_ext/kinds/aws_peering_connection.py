@@ -68,9 +68,11 @@ class Peering(AwsKind[Wanted]):
         if found["name"]:
             raise Blocked(f"These VPCs are peered already, by {label(found)}. Use that name.")
         plan = super().present(look, wanted.but(name=found["id"]))
-        changes, tags = change("name", None, wanted.name), {"Name": wanted.name}
-        plan.steps.insert(0, self.step("set_tags", found, changes, tags=tags))
+        plan.steps.insert(0, self.naming(found, wanted.name))
         return plan
+
+    def naming(self, found: Resource, name: str) -> Step:
+        return self.step("set_tags", found, change("name", None, name), tags={"Name": name})
 
     def between(self, look: Look, wanted: Wanted) -> Resource | None:
         if not wanted.vpc or not wanted.peer_vpc:

@@ -23,6 +23,14 @@ OldTags = Annotated[Tags, BeforeValidator(_numbers_as_text)]
 """The old modules stored ``1.10`` as ``1.1``, and such a tag is adopted as it is."""
 
 
+def api_filters(filters: Mapping[str, Any]) -> dict[str, Any]:
+    """boto 2 took ``instance_type`` for ``instance-type``."""
+    return {
+        name if name.startswith("tag:") else name.replace("_", "-"): value
+        for name, value in filters.items()
+    }
+
+
 class OldModel(Model):
     """Empty text counts as left out, as it did for the old modules."""
 

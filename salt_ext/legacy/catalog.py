@@ -30,6 +30,7 @@ class _Entry:
     kept: tuple[str, ...] = ()
     """More arguments that the removal takes over."""
     added: Mapping[str, Any] = field(default_factory=dict)
+    """The removal's arguments where none is taken over."""
 
 
 def _all(kind: str, *paths: str) -> dict[str, str]:
@@ -64,6 +65,7 @@ _MACHINE = {
     "instance_profile_name": "aws_iam_role",
     "image_name": "aws_image",
 }
+_ALARMS = ("alarms", "alarms_from_pillar")
 _PEERING = _Entry("aws_peering_connection", "vpc_peering_connection_absent", ("conn_name",), _PEERS)
 
 _ENTRIES = {
@@ -122,7 +124,10 @@ _ENTRIES = {
         },
     ),
     "boto_ec2.eni_present": _Entry(
-        "aws_network_interface", "eni_absent", references=_SUBNET | {"groups": "aws_security_group"}
+        "aws_network_interface",
+        "eni_absent",
+        references=_SUBNET | {"groups": "aws_security_group"},
+        kept=("arecords",),
     ),
     "boto_ec2.private_ips_present": _Entry(
         "aws_network_interface", None, tuple(_INTERFACE), _INTERFACE
@@ -144,7 +149,8 @@ _ENTRIES = {
             **_all("aws_subnet", "subnet_names", "vpc_zone_identifier"),
             **_under("launch_config", _MACHINE),
         },
-        added={"force": True},
+        kept=_ALARMS,
+        added={"force": True, "alarms": {}},
     ),
     "boto_elb.present": _Entry(
         "aws_elb",
@@ -154,6 +160,8 @@ _ENTRIES = {
             **_all("aws_instance", "instance_names", "instance_ids"),
             "security_groups": "aws_security_group",
         },
+        kept=("cnames", *_ALARMS),
+        added={"alarms": {}},
     ),
     "boto_elb.register_instances": _Entry(
         "aws_elb", None, references={"name": "aws_elb", "instances": "aws_instance"}
@@ -183,7 +191,7 @@ def describe(state: Any, fun: Any, name: Any, arguments: Any) -> Declared | None
     if entry.absent is None:
         return Declared(entry.kind, names[0], list(dict.fromkeys(references)), None)
     kept = (*_CONNECTION, *entry.named_by, *entry.kept, "name")
-    removal = {key: given[key] for key in kept if given.get(key) is not None} | dict(entry.added)
+    removal = dict(entry.added) | {key: given[key] for key in kept if given.get(key) is not None}
     removal |= {flag: True for key, flag in _ALSO.items() if _is_on(given.get(key))}
     others = [each for each in dict.fromkeys(references) if each != (entry.kind, names[0])]
     return Declared(entry.kind, names[0], others, (f"{state}.{entry.absent}", removal))

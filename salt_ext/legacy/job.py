@@ -4,15 +4,16 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from salt.utils import dictupdate
 from salt.utils.data import traverse_dict_and_list
 
 from salt_ext.bridge.aws import connect
 from salt_ext.bridge.settings import Scope
 from salt_ext.core.converge import StateReturn, converge, failure, own_arguments
-from salt_ext.core.errors import CloudError
+from salt_ext.core.errors import CloudError, InputError
 from salt_ext.core.kind import Kind
 from salt_ext.core.look import Look
-from salt_ext.core.plan import merged
+from salt_ext.core.plan import merged, plain
 from salt_ext.core.run import Local, Run
 from salt_ext.legacy.arguments import OldState
 from salt_ext.legacy.connection import AUTH, native_profile, option
@@ -41,12 +42,19 @@ class Job:
         self.notes: list[str] = []
         self._parts: list[tuple[str | None, StateReturn]] = []
 
-    def look(self) -> Look:
-        """A fresh observation, for what must be known before the first part."""
-        return Look(self.run, connect(self.scope, self.profile), self.connection, batched=False)
+    def look(self, batched: bool = False) -> Look:
+        """An observation of what must be known between the parts."""
+        cloud = connect(self.scope, self.profile)
+        return Look(self.run, cloud, self.connection, batched and self.run.may_batch)
 
     def option(self, key: str | None) -> Any:
         return option(self.scope, key) if key else None
+
+    def over_default(self, own: Mapping[str, Any] | None, key: str) -> dict[str, Any]:
+        """``own``, merged into what the config or pillar has under ``key``."""
+        if not isinstance(default := self.option(key) or {}, Mapping):
+            raise InputError(f"The config or pillar key {key!r} needs to hold a mapping.")
+        return dict(dictupdate.update(plain(default), plain(own or {})))
 
     def pillar(self, path: str) -> Any:
         """Not through ``pillar.get``, which masks values on Salt 3008."""
@@ -57,7 +65,7 @@ class Job:
         self, kind: Kind[Any], goal: str, name: str, arguments: Mapping[str, Any]
     ) -> StateReturn:
         """Run a native state, whose return is not yet part of ours."""
-        given = {**arguments, **self.connection}
+        given = {**self.connection, **arguments}
         return converge(self.scope, kind, getattr(kind, goal), name, given)
 
     def keep(self, result: StateReturn, part: str | None = None) -> StateReturn:

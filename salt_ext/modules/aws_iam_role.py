@@ -161,6 +161,20 @@ def delete_policy(aws: Account, name: Name, policy_name: Name) -> Resource:
 
 
 @aws_function
+def account_id(aws: Account) -> str:
+    """
+    Return the id of the account that the credentials belong to.
+
+    CLI Example:
+
+    .. code-block:: bash
+
+        salt-call aws_iam_role.account_id
+    """
+    return str(aws.api("sts").get_caller_identity()["Account"])
+
+
+@aws_function
 def policy_arn(aws: Account, policy: Name) -> str:
     """
     Return the ARN of a managed policy. The account's own wins over a namesake of AWS's.

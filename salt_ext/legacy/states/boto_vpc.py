@@ -4,7 +4,7 @@ from typing import Any
 
 from salt_ext.core.converge import StateReturn
 from salt_ext.legacy.job import perform
-from salt_ext.legacy.translations import nat, route_table, vpc
+from salt_ext.legacy.translations import nat, peering, route_table, vpc
 
 
 def present(name: str, **kwargs: Any) -> StateReturn:
@@ -162,3 +162,72 @@ def nat_gateway_absent(name: str, **kwargs: Any) -> StateReturn:
             - subnet_name: web-a
     """
     return perform(globals(), nat.Absent, name, kwargs)
+
+
+def request_vpc_peering_connection(name: str, **kwargs: Any) -> StateReturn:
+    """
+    Ensure that a peering is requested. Native: ``aws_peering_connection.present``.
+
+    .. code-block:: yaml
+
+        ask:
+          boto_vpc.request_vpc_peering_connection:
+            - requester_vpc_name: main
+            - peer_vpc_name: data
+            - conn_name: main-to-data
+    """
+    return perform(globals(), peering.Request, name, kwargs)
+
+
+def vpc_peering_connection_present(name: str, **kwargs: Any) -> StateReturn:
+    """
+    Request a peering, or accept the other end's. Native: ``aws_peering_connection.present``.
+
+    .. code-block:: yaml
+
+        ask:
+          boto_vpc.vpc_peering_connection_present:
+            - requester_vpc_name: main
+            - peer_vpc_name: data
+            - conn_name: main-to-data
+    """
+    return perform(globals(), peering.Present, name, kwargs)
+
+
+def accept_vpc_peering_connection(name: str, **kwargs: Any) -> StateReturn:
+    """
+    Accept a pending request. Native: ``aws_peering_connection.present``.
+
+    .. code-block:: yaml
+
+        answer:
+          boto_vpc.accept_vpc_peering_connection:
+            - conn_name: main-to-data
+    """
+    return perform(globals(), peering.Accept, name, kwargs)
+
+
+def delete_vpc_peering_connection(name: str, **kwargs: Any) -> StateReturn:
+    """
+    Ensure that a peering is gone. Native: ``aws_peering_connection.absent``.
+
+    .. code-block:: yaml
+
+        part:
+          boto_vpc.delete_vpc_peering_connection:
+            - conn_name: main-to-data
+    """
+    return perform(globals(), peering.Absent, name, kwargs)
+
+
+def vpc_peering_connection_absent(name: str, **kwargs: Any) -> StateReturn:
+    """
+    Ensure that a peering is gone. Native: ``aws_peering_connection.absent``.
+
+    .. code-block:: yaml
+
+        part:
+          boto_vpc.vpc_peering_connection_absent:
+            - conn_name: main-to-data
+    """
+    return perform(globals(), peering.Absent, name, kwargs)

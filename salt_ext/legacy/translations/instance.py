@@ -1,19 +1,25 @@
 """``boto_ec2``: instances."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, model_validator
 
+from salt_ext.core.errors import InputError
 from salt_ext.core.look import Look
-from salt_ext.core.resource import Resource
+from salt_ext.core.plan import Plan, Step, is_planned
+from salt_ext.core.resource import Resource, only
 from salt_ext.core.values import Address, Flag, Lower, Many, Name, Word
-from salt_ext.kinds.aws_instance import KIND, Instances, Wanted
-from salt_ext.legacy.arguments import OldModel, OldState, OldTags
+from salt_ext.kinds import aws_elastic_ip
+from salt_ext.kinds.aws_instance import Instances, Wanted
+from salt_ext.legacy.arguments import OldModel, OldState, OldTags, api_filters
 from salt_ext.legacy.job import Job
+from salt_ext.legacy.translations import addresses
 from salt_ext.legacy.translations.devices import DeviceMap, Interface
+from salt_ext.legacy.translations.images import image_named
 from salt_ext.providers.aws.launch import Launch, UserData
 
+_NOUN = "instance"
 ATTRIBUTES = {
     "instanceType": "instance_type",
     "kernel": "kernel",
@@ -54,7 +60,36 @@ class _Instance(Instances):
             vpc = look.maybe("aws_vpc", wanted.vpc)
             if vpc and not wanted.subnet and vpc.resource.get("is_default"):
                 wanted = wanted.but(vpc=None)
+            if name := self._old.network_interface_name or self._old.network_interface_id:
+                wanted = _on_interface(look, wanted, name)
         return super().resolve(look, wanted, found)
+
+    def _launch(
+        self, look: Look, wanted: Wanted, count: int, before: int, goal: str | None
+    ) -> Iterator[Step]:
+        if not wanted.image and not self._old.image_name:
+            raise InputError("To launch an instance, give `image_id` or `image_name`.")
+        wanted = wanted.but(image=wanted.image or image_named(look, self._old.image_name or ""))
+        if is_planned(wanted.image):
+            return self.launch_steps(self.resolve(look, wanted, None), count, before, goal)
+        return super()._launch(look, wanted, count, before, goal)
+
+
+def _on_interface(look: Look, wanted: Wanted, name: str) -> Wanted:
+    """The interface has a subnet, groups and an address already, and the state may repeat them."""
+    interface = look.ref("aws_network_interface", name)
+    held = interface.resource
+    groups = look.refs("aws_security_group", wanted.security_groups, vpc_id=held["vpc_id"])
+    subnet = look.maybe("aws_subnet", wanted.subnet, vpc_id=held["vpc_id"])
+    agreement = {
+        "subnet": subnet in (None, held["subnet_id"]),
+        "security_groups": set(groups or ()) <= set(held["security_group_ids"]),
+        "private_ip": wanted.private_ip in (None, held["private_ip"]),
+    }
+    for field in (field for field, agrees in agreement.items() if not agrees):
+        raise InputError(f"`{field}` differs from what interface {name} has. Set it there.")
+    first = {"NetworkInterfaceId": interface, "DeviceIndex": 0}
+    return wanted.but(network_interfaces=[first], vpc=None, **dict.fromkeys(agreement))
 
 
 class _Selecting(OldState):
@@ -75,6 +110,8 @@ class Present(_Selecting):
         ("subnet_id", "subnet_name"),
         ("security_group_ids", "security_group_names"),
         ("instance_profile_arn", "instance_profile_name"),
+        ("network_interfaces", "network_interface_name", "network_interface_id"),
+        ("public_ip", "allocation_id", "allocate_eip"),
     )
     plain: ClassVar = {
         "image_id": "image",
@@ -130,6 +167,11 @@ class Present(_Selecting):
     instance_profile_name: Name | None = None
     ebs_optimized: Flag | None = None
     network_interfaces: Many[Interface] | None = None
+    network_interface_name: Name | None = None
+    network_interface_id: Name | None = None
+    public_ip: Address | None = None
+    allocation_id: Name | None = None
+    allocate_eip: Flag = False
     attributes: Attributes | None = None
     target_state: Annotated[Literal["running", "stopped"], Lower] | None = None
 
@@ -155,11 +197,64 @@ class Present(_Selecting):
             ],
             network_interfaces=[each.native() for each in self.network_interfaces or ()] or None,
             purge_tags=bool(self.tags),
+            # `volume_present` would take a volume with the instance's name for its own.
+            tag_volumes=False,
         )
-        goal = self.target_state or "present"
-        job.converge(_Instance(self, converging), goal, self.handle, native | converging)
+        kind, address = _Instance(self, converging), self._given_address(job)
+        result = job.converge(
+            kind, self.target_state or "present", self.handle, native | converging
+        )
+        found = result["resource"]
+        holder = {"instance": found["id"] if found and not is_planned(found["id"]) else self.handle}
+        if address or self._lacks_address(job, found):
+            name = address or addresses.own_name(self.handle, _NOUN)
+            job.converge(aws_elastic_ip.KIND, "present", name, holder, "elastic_ip")
+
+    def _given_address(self, job: Job) -> str | None:
+        for argument, value in self.given("public_ip", "allocation_id").items():
+            look = job.look()
+            address = addresses.existing(look, argument, value)
+            addresses.check_free(look, address, look.find(Instances.module, self.handle))
+            return value if is_planned(address["id"]) else str(address["id"])
+        return None
+
+    def _lacks_address(self, job: Job, found: Resource | None) -> bool:
+        """Only at launch; but a run that is killed after that must be able to go on."""
+        if not self.allocate_eip or not found:
+            return self.allocate_eip
+        return bool(found.get("token")) and not job.look().select(
+            addresses.KIND, instance_id=found["id"]
+        )
+
+
+class _Termination(Instances):
+    def __init__(self, old: "Absent") -> None:
+        self._old = old
+
+    def _selected(self, look: Look, wanted: Wanted, lister: str) -> list[Resource]:
+        if not self._old.filters:
+            return super()._selected(look, wanted, lister)
+        matches = look.matches(lister, wanted.name)
+        asked = matches and look.call("aws_instance.search", filters=api_filters(self._old.filters))
+        matches = [each for each in matches if any(it["id"] == each["id"] for it in asked)]
+        if lister == self.module:
+            only(matches, self.noun, wanted.name)
+        return matches
+
+    def absent(self, look: Look, wanted: Wanted) -> Plan:
+        plan = super().absent(look, wanted)
+        if not self._old.release_eip:
+            return plan
+        found = plan.resource
+        held = look.select(addresses.KIND, instance_id=found["id"]) if found else []
+        # An address on another interface stays with that interface.
+        own = [each for each in held if found and each["public_ip"] == found["public_ip"]]
+        return addresses.with_release(look, plan, addresses.own_name(wanted.name, _NOUN), own)
 
 
 class Absent(_Selecting):
+    release_eip: Flag = False
+    filters: dict[Name, Any] | None = None
+
     def perform(self, job: Job) -> None:
-        job.converge(KIND, "absent", self.handle)
+        job.converge(_Termination(self), "absent", self.handle)

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from salt_ext.core.look import Look
-from salt_ext.core.plan import Plan, Step, change, is_planned
+from salt_ext.core.plan import Plan, Step, is_planned
 from salt_ext.core.resource import Resource
 from salt_ext.core.values import Count, Name
 from salt_ext.kinds.aws_nat_gateway import NatGateway, Wanted
 from salt_ext.legacy.adoption import sketches
 from salt_ext.legacy.job import Job
+from salt_ext.legacy.translations.addresses import release
 from salt_ext.legacy.translations.vpc import VpcState
 from salt_ext.providers.aws.nat_gateway import address_name
 
@@ -38,7 +39,7 @@ class _InSubnet(NatGateway):
         steps = [step for each in gateways for step in self._removal(look, each, name)]
         held = {each["allocation_id"] for each in gateways}
         steps += [
-            _release(address)
+            release(address)
             for address in look.matches("aws_elastic_ip", name)
             if address["id"] not in held and not address["instance_id"]
         ]
@@ -52,12 +53,7 @@ class _InSubnet(NatGateway):
             yield Step("aws_elastic_ip.set_tags", {"name": held, "tags": {"Name": name}})
         yield self.delete_step(gateway)
         if address:
-            yield _release(address)
-
-
-def _release(address: Resource) -> Step:
-    changes = change("addresses", [address.get("public_ip")], [])
-    return Step("aws_elastic_ip.delete", {"name": address["id"]}, changes, removes=[address["id"]])
+            yield release(address)
 
 
 class _BySubnet(VpcState):

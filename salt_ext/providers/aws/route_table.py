@@ -65,6 +65,9 @@ def _convert(item: Reply) -> Resource:
         **ec2.common(item, item["RouteTableId"]),
         "vpc_id": item["VpcId"],
         "is_main": any(each.get("Main") for each in associations),
+        "main_association_id": next(
+            (each["RouteTableAssociationId"] for each in associations if each.get("Main")), None
+        ),
         "routes": sorted(routes, key=lambda route: route["destination"]),
         "subnet_ids": sorted(subnets),
         "associations": subnets,

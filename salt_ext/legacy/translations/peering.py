@@ -1,0 +1,88 @@
+"""``boto_vpc``: peering connections."""
+
+from typing import ClassVar
+
+from salt_ext.core.look import Look
+from salt_ext.core.plan import Plan
+from salt_ext.core.resource import Resource
+from salt_ext.core.values import Name
+from salt_ext.kinds.aws_peering_connection import KIND, Peering, Wanted
+from salt_ext.legacy.job import Job
+from salt_ext.legacy.translations.secgroup import AccountId
+from salt_ext.legacy.translations.vpc import VpcState
+from salt_ext.providers.aws.profile import Region
+
+
+class _Request(Peering):
+    def __init__(self, named: bool, accepts: bool) -> None:
+        self._named, self._accepts = named, accepts
+
+    def present(self, look: Look, wanted: Wanted) -> Plan:
+        found = look.find(self.module, wanted.name) if self._named else None
+        if found := found or self.between(look, wanted):
+            return self._adopt(look, wanted, found)
+        return Plan(self.plan(self.resolve(look, wanted.but(accept=False), None), None), None)
+
+    def _adopt(self, look: Look, wanted: Wanted, found: Resource) -> Plan:
+        """A request is accepted only by the state of its other end."""
+        ours = not wanted.vpc or look.ref("aws_vpc", wanted.vpc) == found["vpc_id"]
+        accept = self._accepts and not ours
+        plan = Plan(list(self.update(wanted.but(name=found["id"], accept=accept), found)), found)
+        if self._named and not found["name"]:
+            plan.steps.append(self.naming(found, wanted.name))
+        return plan
+
+
+class Request(VpcState):
+    accepts: ClassVar[bool] = False
+    exclusive = (("requester_vpc_id", "requester_vpc_name"), ("peer_vpc_id", "peer_vpc_name"))
+    plain: ClassVar = {
+        "requester_vpc_name": "vpc",
+        "requester_vpc_id": "vpc",
+        "peer_vpc_name": "peer_vpc",
+        "peer_vpc_id": "peer_vpc",
+        "peer_owner_id": "peer_owner",
+        "peer_region": "peer_region",
+    }
+
+    requester_vpc_id: Name | None = None
+    requester_vpc_name: Name | None = None
+    peer_vpc_id: Name | None = None
+    peer_vpc_name: Name | None = None
+    conn_name: Name | None = None
+    peer_owner_id: AccountId | None = None
+    peer_region: Region | None = None
+
+    def perform(self, job: Job) -> None:
+        kind = _Request(bool(self.conn_name), self.accepts)
+        job.converge(kind, "present", self.conn_name or self.name, self.native())
+
+
+class Present(Request):
+    accepts = True
+
+
+class _Acceptance(Peering):
+    def present(self, look: Look, wanted: Wanted) -> Plan:
+        if not (found := look.find(self.module, wanted.name)):
+            return Plan([], None, notes=["There is no such request to accept."])
+        return Plan(list(self.update(wanted.but(accept=True), found)), found)
+
+
+class Absent(VpcState):
+    exclusive = (("conn_id", "conn_name"),)
+
+    conn_id: Name | None = None
+    conn_name: Name | None = None
+
+    @property
+    def handle(self) -> str:
+        return self.conn_id or self.conn_name or self.name
+
+    def perform(self, job: Job) -> None:
+        job.converge(KIND, "absent", self.handle)
+
+
+class Accept(Absent):
+    def perform(self, job: Job) -> None:
+        job.converge(_Acceptance(), "present", self.handle)
