@@ -72,7 +72,7 @@ class LoadBalancer(AwsKind[Wanted]):
 
     def resolve(self, look: Look, wanted: Wanted, found: Resource | None) -> Wanted:
         subnets = look.refs("aws_subnet", wanted.subnets, **in_vpc(look, wanted.vpc))
-        vpc_id = target_of(subnets[0])["vpc_id"] if subnets else found and found["vpc_id"]
+        vpc_id = target_of(subnets[0])["vpc_id"] if subnets else (found or {}).get("vpc_id")
         if not vpc_id and wanted.security_groups:
             vpc_id = next((each["id"] for each in look.select("aws_vpc", is_default=True)), None)
         instances = wanted.instances and [
@@ -107,7 +107,7 @@ class LoadBalancer(AwsKind[Wanted]):
             raise InputError("To create a load balancer, give `subnets` or `zones`.")
         classic.check_subnets([target_of(each) for each in wanted.subnets or ()])
         listeners = [each.but(policies=None) for each in wanted.listeners or ()]
-        sketch = {
+        sketch: Resource = {
             "scheme": wanted.scheme or "internet-facing",
             "dns_name": None,
             "hosted_zone_id": None,
@@ -188,7 +188,8 @@ class LoadBalancer(AwsKind[Wanted]):
                 yield self.step(
                     "put_policy", found, change("policies", shown, [policy]), policy=policy
                 )
-        declared, used = {each.name for each in wanted.policies or ()}, set()
+        declared = {each.name for each in wanted.policies or ()}
+        used: set[str] = set()
         for side, field in (("port", "listener_policies"), ("instance_port", "backend_policies")):
             for port, (old_names, names) in _attachments(wanted, found, side).items():
                 used.update(names or ())

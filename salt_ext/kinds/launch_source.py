@@ -87,7 +87,7 @@ def _digest(wanted: Source) -> str | None:
 
 def sketch(wanted: Source, found: Resource | None = None) -> Resource:
     """The source once it has all that is wanted."""
-    empty = {
+    empty: Resource = {
         "metadata_options": {},
         "volumes": [],
         "security_group_ids": [],

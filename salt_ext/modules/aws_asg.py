@@ -202,7 +202,7 @@ def restore_sizes(aws: Account, name: Name) -> Resource:
     """
     found = groups.finder.need(aws, name)
     if found["roll"]:
-        rolls.Roll(aws, found, outdated=True).restore()
+        rolls.Roll(aws, found, outdated=True).abandon()
     return groups.finder.need(aws, name)
 
 

@@ -71,3 +71,28 @@ def check_example(cloud, image):
     for server in (instance_of(cloud, each) for each in cloud.true_ids("instance")):
         assert server["InstanceId"] in cloud.serving(SERVERS)
         assert (server["ImageId"], server["SecurityGroups"][0]["GroupId"]) == (image, web)
+
+
+def ok(result):
+    assert result["result"] is True, result["comment"]
+    return result
+
+
+def refused(cloud, run, *words):
+    """``run`` fails with all of ``words`` in its comment, before any write."""
+    cloud.calls.clear()
+    result = run()
+    assert (result["result"], result["changes"], cloud.writes()) == (False, {}, [])
+    assert all(word in result["comment"] for word in words), result["comment"]
+
+
+def converges(cloud, run):
+    """A dry run shows what the real run does, and the next changes nothing. Returns the real."""
+    cloud.calls.clear()
+    planned = run(test=True)
+    assert (planned["result"], cloud.writes()) == (None, []), planned["comment"]
+    done = ok(run())
+    assert done["changes"] == planned["changes"]
+    cloud.calls.clear()
+    assert (ok(run())["changes"], cloud.writes()) == ({}, [])
+    return done

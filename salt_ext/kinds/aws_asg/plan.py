@@ -127,7 +127,7 @@ class AutoScalingGroup(AwsKind[Wanted]):
             batch_size=wanted.replace_batch_size,
             strategy=wanted.replace_strategy,
         )
-        note = f"To replace, {wanted.replace_batch_size} at a time: {', '.join(old)}."
+        note = f"The roll takes out {', '.join(old)}, {wanted.replace_batch_size} at a time."
         return dataclasses.replace(
             step, removes=[("aws_instance", each) for each in old], note=note
         )

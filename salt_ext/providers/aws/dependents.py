@@ -16,11 +16,16 @@ from salt_ext.providers.aws import (
 )
 from salt_ext.providers.aws.account import Account, Reply
 from salt_ext.providers.aws.removal import dependent
+from salt_ext.providers.aws.scaling import group as scaling_groups
+from salt_ext.providers.aws.scaling import members
 
 
 def of_subnet(aws: Account, found: Resource) -> list[Resource]:
     where = {"subnet_id": found["id"]}
     owners = [*_instances(aws, where), *_nat_gateways(aws, where)]
+    # Even an empty group needs its subnets.
+    groups = _groups(aws, None, {"subnet_ids": found["id"]})
+    owners += [dependent("aws_asg", each, each["state"] == "deleting") for each in groups]
     return _with_interfaces(aws, owners, {"subnet-id": found["id"]})
 
 
@@ -91,7 +96,33 @@ def _with_interfaces(
     for item in items:
         owner = _owner(aws, item, live)
         found.setdefault(owner["id"], owner)
-    return list(found.values())
+    return _by_group(aws, found, live)
+
+
+def _groups(aws: Account, names: list[str] | None, where: Where) -> list[Resource]:
+    try:
+        return scaling_groups.finder.find(aws, names, where)
+    except ProviderError:
+        # The cloud may have no Auto Scaling, or these credentials no right to it.
+        return []
+
+
+def _by_group(
+    aws: Account, holders: dict[str, Resource], live: Mapping[str, Resource]
+) -> list[Resource]:
+    """A group stands for its members, since it would replace any that is removed."""
+    names = {each["auto_scaling_group"] for each in live.values()} - {None}
+    for group in _groups(aws, sorted(names), {}):
+        staying = members.active(group) if group["state"] != "deleting" else []
+        for member in group["instances"]:
+            if member["id"] not in holders or "Standby" in member["state"]:
+                continue
+            if member in staying:
+                del holders[member["id"]]
+                holders[group["id"]] = dependent("aws_asg", group)
+            elif not member["state"].startswith("Detach"):
+                holders[member["id"]]["leaving"] = True
+    return list(holders.values())
 
 
 def _owner(aws: Account, item: Reply, live: Mapping[str, Resource]) -> Resource:
@@ -102,7 +133,7 @@ def _owner(aws: Account, item: Reply, live: Mapping[str, Resource]) -> Resource:
             return dependent(instance.finder.kind, live[host])
         leaving = attachment.get("DeleteOnTermination", True)
     elif description.startswith("ELB ") and "/" not in description:
-        if _balancer_exists(aws, name := description.removeprefix("ELB ")):
+        if _balancer_stays(aws, name := description.removeprefix("ELB "), item.get("SubnetId")):
             return dependent("aws_elb", {"id": name, "name": name})
         leaving = True
     else:
@@ -113,11 +144,11 @@ def _owner(aws: Account, item: Reply, live: Mapping[str, Resource]) -> Resource:
     return dependent("aws_network_interface", itself, leaving)
 
 
-def _balancer_exists(aws: Account, name: str) -> bool:
+def _balancer_stays(aws: Account, name: str, subnet_id: str | None) -> bool:
     try:
         reply = aws.api("elb").describe_load_balancers(
             LoadBalancerNames=[name], done=["LoadBalancerNotFound"]
         )
     except ProviderError:
         return True
-    return bool(reply)
+    return any(subnet_id in each["Subnets"] for each in reply.get("LoadBalancerDescriptions", ()))

@@ -87,6 +87,21 @@ def shortfall(verdicts: dict[str, str], wanted: int) -> str | None:
     return "; ".join([f"{serving} of {wanted} serving", *waiting[:3]]) if serving < wanted else None
 
 
+def expect_serving(
+    aws: Account, group: Resource, count: int, among: Collection[str]
+) -> dict[str, str]:
+    """For a probe: ``count`` of these members must serve. Returns the health of all."""
+
+    def checked(verdicts: dict[str, str]) -> dict[str, str]:
+        if missing := shortfall({key: verdicts[key] for key in sorted(among)}, count):
+            raise NotYet(missing)
+        return verdicts
+
+    # The balancers are not asked while the group itself says no.
+    checked(own_health(group))
+    return checked(health(aws, group))
+
+
 def activities(aws: Account, group: Resource) -> list[Resource]:
     """The latest hundred, newest first."""
     items = api.on_group(aws, "describe_scaling_activities", group, MaxRecords=100)["Activities"]
@@ -130,8 +145,7 @@ def wait_until_serving(aws: Account, group: Resource, past: Collection[str]) -> 
     def probe() -> Resource:
         found = read(aws, group)
         check_launches(aws, found, past)
-        if missing := shortfall(health(aws, found), found["desired_capacity"]):
-            raise NotYet(missing)
+        expect_serving(aws, found, found["desired_capacity"], [it["id"] for it in active(found)])
         if unsettled := leaving(found):
             raise NotYet(f"{unsettled} still to go")
         return found

@@ -293,7 +293,7 @@ def _of_groups(aws: Account, names: Sequence[str], operation: str, key: str) -> 
 
 def with_parts(aws: Account, found: Sequence[Resource]) -> list[Resource]:
     """Add what the group's own describe leaves out."""
-    full = {
+    full: dict[str, Resource] = {
         each["name"]: each
         | {
             "scaling_policies": [],

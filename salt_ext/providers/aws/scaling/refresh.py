@@ -97,4 +97,5 @@ def run(aws: Account, group: Resource, batch_size: int, only_outdated: bool) -> 
             error.args = (f"{error} The refresh goes on at AWS, and the next run follows it.",)
         error.changes = change("instances", replaced(), [])
         raise
-    return replaced()
+    members.wait_until_left(aws, group, old := replaced())
+    return old

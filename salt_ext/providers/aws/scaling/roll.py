@@ -55,7 +55,7 @@ def replace(
     if strategy == "rolling":
         return sorted(Roll(aws, group, ids, outdated).run(batch_size))
     if group["roll"]:
-        Roll(aws, group, outdated=True).restore()
+        Roll(aws, group, outdated=True).abandon()
     return refresh.run(aws, group, batch_size, outdated)
 
 
@@ -98,8 +98,7 @@ class Roll:
     ) -> None:
         self._aws, self._group, self._name = aws, group, group["name"]
         self._ids, self._outdated = set(ids), outdated
-        self._record: dict[str, int] = group["roll"] or {}
-        self._source: Resource | None = None
+        self._record: dict[str, int] = {}
         self._past: set[str] = set()
         self._ended: set[str] = set()
         self.replaced: list[str] = []
@@ -114,19 +113,27 @@ class Roll:
                 number += 1
         except CloudError as error:
             raise self._stopped(error) from None
-        self.restore()
+        self._restore()
         return self.replaced
 
+    def abandon(self) -> None:
+        """End a roll that another run began."""
+        self._begin(0)
+        self._restore()
+
     def _begin(self, batch_size: int) -> None:
-        surge = max(batch_size, self._record.get("surge", 0))
-        resumed = bool(self._record)
+        earlier = self._group["roll"]
+        surge = max(batch_size, earlier["surge"] if earlier else 0)
         self._write(resting_sizes(self._group) | {"surge": surge})
-        if resumed:
-            log.warning("Resuming the interrupted roll of %s", self._name)
-            return
-        # The first read may have been from before a change of sizes. One with the tag is not.
+        # The first read may have been from before an update. One that has the tag is not.
         found = self._wait("to show its record", self._with_record)
-        self._write({name: found[name] for name in groups.SIZES} | {"surge": surge})
+        if earlier:
+            log.warning("Taking over the interrupted roll of %s", self._name)
+        else:
+            self._write({name: found[name] for name in groups.SIZES} | {"surge": surge})
+        # Only now: a template that changes meanwhile must not make the roll chase its own machines.
+        if self._outdated:
+            self._ids.update(members.outdated(found, members.source_of(self._aws, found)))
 
     def _write(self, record: dict[str, int]) -> None:
         if record != self._record:
@@ -154,11 +161,7 @@ class Roll:
         }
 
     def _old(self, found: Resource) -> list[Resource]:
-        ids = self._ids
-        if self._outdated:
-            self._source = self._source or members.source_of(self._aws, found)
-            ids = ids | set(members.outdated(found, self._source))
-        return [each for each in members.active(found) if each["id"] in ids]
+        return [each for each in members.active(found) if each["id"] in self._ids]
 
     def _resize(self, desired: int) -> None:
         most = max(self._record["max_size"], desired)
@@ -183,11 +186,9 @@ class Roll:
                 self._resize(raised)
                 raise NotYet("growing")
             members.check_launches(self._aws, found, self._past)
-            verdicts = members.health(self._aws, found)
-            new = {it["id"]: verdicts[it["id"]] for it in members.active(found) if it not in old}
             # Old machines that do not serve go first, so the others need not be asked to.
-            if missing := members.shortfall(new, raised - len(old)):
-                raise NotYet(f"of the new instances, {missing}")
+            new = {it["id"] for it in members.active(found) if it not in old}
+            verdicts = members.expect_serving(self._aws, found, raised - len(old), new)
             going.extend(_pick(found, old, count, lambda key: verdicts[key] == SERVING))
             log.warning(
                 "Roll of %s, batch %d: the new instances serve; ending %s, with %d more to replace",
@@ -195,7 +196,10 @@ class Roll:
             )
             return found
 
-        self._wait(f"to serve with batch {number} of new instances", probe)
+        try:
+            self._wait(f"to serve with batch {number}", probe)
+        except WaitTimeout as error:
+            raise CloudError(f"The new instances did not get healthy in time. {error}") from None
         for instance_id in going:
             self._end(instance_id)
             self.replaced.append(instance_id)
@@ -206,7 +210,7 @@ class Roll:
         members.terminate(self._aws, self._group, instance_id)
         self._ended.add(instance_id)
 
-    def restore(self) -> None:
+    def _restore(self) -> None:
         """Put the sizes back. We pick the surplus, since AWS would end machines that serve."""
         patience = clock.now() + min(self._aws.window, self._aws.timeout or self._aws.window) / 2
         surplus: list[str] = []
@@ -237,25 +241,22 @@ class Roll:
                 self._resize(desired)
             return found
 
-        self._wait("to shrink back", probe)
+        last = self._wait("to shrink back", probe)
         groups.write_tags(self._aws, self._group, {}, [groups.ROLL_TAG])
         groups.finder.until(self._aws, self._group, "lose its record", lambda it: not it["roll"])
+        # An interrupted run may have left some draining.
+        surplus += [it["id"] for it in last["instances"] if it["state"].startswith("Terminating")]
         members.wait_until_left(self._aws, self._group, surplus)
 
     def _stopped(self, cause: CloudError) -> CloudError:
         sizes = "The sizes are back as they were."
         try:
-            self.restore()
+            self._restore()
         except CloudError as error:
             sizes = f"The next run puts the sizes back, since this one could not: {error}"
-        never = (
-            "New instances did not get healthy in time. "
-            if isinstance(cause, WaitTimeout) and "batch" in str(cause)
-            else ""
-        )
         failure = CloudError(
             f"The roll of {self._name} stopped after replacing {len(self.replaced)} instances, and "
-            f"the other old ones were kept. {never}{cause} {sizes}"
+            f"the other old ones were kept. {cause} {sizes}"
         )
         failure.changes = change("instances", sorted(self.replaced), [])
         return failure

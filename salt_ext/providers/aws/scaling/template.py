@@ -3,7 +3,7 @@
 import base64
 import re
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Annotated, Any, Literal
 
@@ -17,6 +17,7 @@ from salt_ext.providers.aws.account import Account, Reply
 from salt_ext.providers.aws.scaling import machine
 from salt_ext.providers.aws.tags import Tags, from_api, to_api
 
+_KIND = "aws_launch_template"
 _MISSING = ["InvalidLaunchTemplateId.NotFound", "InvalidLaunchTemplateId.Malformed"]
 _NO_VERSION = [*_MISSING, "InvalidLaunchTemplateId.VersionNotFound"]
 _PAGE = 200
@@ -49,7 +50,7 @@ def _convert(item: Reply) -> Resource:
     }
 
 
-def _read(aws: Account, names: Sequence[str] | None, _: Where) -> list[Resource]:
+def _describe(aws: Account, names: Sequence[str] | None) -> list[Resource]:
     describe = partial(aws.ec2.all, "describe_launch_templates", "LaunchTemplates")
     if names is None:
         return [_convert(item) for item in describe(MaxResults=_PAGE)]
@@ -62,7 +63,41 @@ def _read(aws: Account, names: Sequence[str] | None, _: Where) -> list[Resource]
     return [_convert(item) for item in items]
 
 
-finder: Finder[Account] = Finder("aws_launch_template", "launch template", _read)
+def _read(aws: Account, names: Sequence[str] | None, _: Where) -> list[Resource]:
+    return [_caught_up(aws, each) for each in _describe(aws, names)]
+
+
+def _caught_up(aws: Account, template: Resource) -> Resource:
+    """A group that read the version from before our own change would silently skip its roll."""
+    age, marks = aws.journal(_KIND).recall(f"versions of {template['id']}") or (0.0, {})
+
+    def is_behind(found: Resource) -> bool:
+        return _numbers(found) in marks.get("before", ())
+
+    def probe() -> Resource:
+        for found in _describe(aws, [template["id"]]):
+            if not is_behind(found):
+                return found
+        raise NotYet("as before the change")
+
+    what = f"launch template {template['name']} to show its new version"
+    return (is_behind(template) and within(aws.window - age, what, probe)) or template
+
+
+def _numbers(template: Resource) -> str:
+    return f"{template['latest_version']} {template['default_version']}"
+
+
+def _changed(aws: Account, before: Resource, check: Callable[[Resource], bool]) -> Resource:
+    journal, key = aws.journal(_KIND), f"versions of {before['id']}"
+    earlier = (journal.recall(key) or (0.0, {}))[1].get("before", [])
+    journal.remember(key, {})
+    after = finder.until(aws, before, check=check)
+    journal.remember(key, {"before": sorted({*earlier, _numbers(before)} - {_numbers(after)})})
+    return after
+
+
+finder: Finder[Account] = Finder(_KIND, "launch template", _read)
 
 
 def _primary(data: Reply) -> Reply:
@@ -234,12 +269,12 @@ def add_version(aws: Account, template: Resource, wanted: Template) -> Resource:
     if not within(aws.window, f"version {number} of {template['name']} to show", exists):
         # That token's version has been deleted since.
         number = send(uuid.uuid4().hex)
-    return finder.until(aws, template, check=lambda found: found["latest_version"] >= number)
+    return _changed(aws, template, lambda found: found["latest_version"] >= number)
 
 
 def set_default_version(aws: Account, template: Resource, version: int) -> Resource:
     aws.ec2.modify_launch_template(LaunchTemplateId=template["id"], DefaultVersion=str(version))
-    return finder.until(aws, template, check=lambda found: found["default_version"] == version)
+    return _changed(aws, template, lambda found: found["default_version"] == version)
 
 
 def delete(aws: Account, template: Resource, dependents: removal.Dependents) -> Resource:
