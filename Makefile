@@ -4,8 +4,10 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 # The tests that start Salt's programs mostly wait, so more workers than cores pay off.
 JOBS ?= 4
+# Or every salt-call would compile the extension again.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint docs torture bench clean
+.PHONY: demo test permissions lint docs torture bench clean
 
 $(VENV)/.ready: setup.cfg
 	$(PYTHON) -m venv $(VENV)
@@ -17,7 +19,10 @@ demo: $(VENV)/.ready
 	$(BIN)/python -m tools.demo
 
 test: $(VENV)/.ready
-	$(BIN)/pytest -q -n $(JOBS) --dist worksteal
+	$(BIN)/pytest -q -n $(JOBS) --dist worksteal --permissions=check
+
+permissions: $(VENV)/.ready
+	$(BIN)/pytest -q -n $(JOBS) --dist worksteal -m 'not cli' --permissions=write
 
 lint: $(VENV)/.ready
 	$(BIN)/ruff check .

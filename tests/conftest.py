@@ -1,6 +1,7 @@
 """Fixtures that every test shares."""
 
 import os
+import random
 import time
 
 import pytest
@@ -34,6 +35,8 @@ def clock(request):
 def cloud(sandbox, clock, monkeypatch):
     """An empty cloud with no faults, and an environment that leads nowhere else."""
     sandbox.reset(clock=clock)
+    # The waits' jitter decides which call meets which fault.
+    random.seed(0)
     for name in list(os.environ):
         if name.startswith(CLOUD_VARIABLES):
             monkeypatch.delenv(name)
@@ -49,7 +52,7 @@ def warm_minion(tmp_path_factory):
 
 
 @pytest.fixture
-def minion(warm_minion, cloud):
+def minion(warm_minion, cloud, recording):
     """Salt in this process, with an empty journal and the pillar that the examples need."""
     warm_minion.forget()
     warm_minion.pillar = {"image": cloud.image, "public_key": PUBLIC_KEY}

@@ -99,7 +99,8 @@ class Session:
 
         return sdk.create_client(
             service,
-            region_name=self.region,
+            # Only a global service gets here with no region, and that is the one they sign for.
+            region_name=self.region or "us-east-1",
             endpoint_url=self.profile.endpoint_url,
             verify=self.profile.verify,
             config=Config(
