@@ -7,7 +7,7 @@ JOBS ?= 4
 # Or every salt-call would compile the extension again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test permissions lint docs torture bench clean
+.PHONY: demo test permissions lint docs torture bench installs clean
 
 $(VENV)/.ready: setup.cfg
 	$(PYTHON) -m venv $(VENV)
@@ -37,6 +37,9 @@ torture: $(VENV)/.ready
 
 bench: $(VENV)/.ready
 	$(BIN)/python -m benchmarks $(ARGS)
+
+installs: $(VENV)/.ready
+	$(BIN)/python -m tools.installs $(ARGS)
 
 clean:
 	rm -rf $(VENV) build *.egg-info .mypy_cache .pytest_cache .ruff_cache .hypothesis
