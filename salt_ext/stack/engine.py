@@ -60,11 +60,16 @@ class Engine:
         # Salt 3008 returns errors too.
         self.chunks, errors = compiled if isinstance(compiled, tuple) else (compiled, [])
         _check(errors)
-        return self.chunks
+        # It also lists the target of a `prereq` a second time, for the preview.
+        return list({tag_of(low): low for low in self.chunks}.values())
 
     def call(self, low: Low) -> Result:
         """Run a state here and now, if its requisites and conditions allow."""
         self._state.call_chunk(low, self.results, self.chunks)
+        if tag_of(low) not in self.results:
+            # That was the preview for a `prereq` whose own state never came to ask for it.
+            low["__prereq__"] = False
+            self._state.call_chunk(low, self.results, self.chunks)
         return self.results.pop(tag_of(low))
 
     def glance(self, low: Low) -> Result | None:

@@ -23,7 +23,9 @@ class Infra(Minion):
 
     def ok(self, command, *sls, **kwargs):
         report = self(command, *sls, **kwargs)
-        failed = [each for each in report.get("states", ()) if each["outcome"] == "failed"]
+        failed = [
+            each["comment"] for each in report.get("states", ()) if each["outcome"] == "failed"
+        ]
         assert report["retcode"] == 0, failed or report
         return report
 

@@ -17,7 +17,7 @@ pytestmark = pytest.mark.cli
 def salt_run(salt_call):
     def run(*arguments, code=0):
         finished = salt_call(*arguments, program="salt-run")
-        assert "Traceback" not in finished.out + finished.err
+        assert "Traceback" not in finished.out + finished.err, finished.err
         assert finished.code == code, finished.out + finished.err
         return finished
 
@@ -45,7 +45,7 @@ def test_the_life_of_a_stack_that_is_written_backwards(cloud, salt_call, salt_ru
 
     stranger = add_vpc(ec2, {"Name": "stranger"}, "10.20.0.0/16")
     theirs = {stranger, add_group(ec2, stranger, "demo-web")}
-    theirs.add(add_subnet(ec2, stranger, "10.20.1.0/24", {"Name": "demo-subnet"}))
+    theirs.add(add_subnet(ec2, stranger, "10.20.1.0/24", {"Name": "theirs"}))
     cloud.calls.clear()
     assert salt_run("infra.drift", sls).data["drifted"] == []
     vpc = named(cloud, "vpc", "demo-vpc")

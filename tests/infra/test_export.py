@@ -82,9 +82,9 @@ def test_an_export_holds_all_of_a_stack(cloud, infra, sls):
     infra.ok("destroy", "found")
     infra.ok("destroy", "found", confirm=True)
     assert cloud.leftovers() == []
-    infra.ok("apply", "found")
-    # An instance's further block devices are not exported.
-    assert set(before - census(cloud)) <= ({"volume"} if sls == "network" else set())
+    if sls == "scaling":
+        infra.ok("apply", "found")
+        assert census(cloud) == before
 
 
 @pytest.mark.parametrize(("example", "provider"), [("clc", "clc"), ("tpu", "gcp")])

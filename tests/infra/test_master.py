@@ -22,6 +22,11 @@ def profile(minion):
     return {"access_key": key, "secret_key": f"secret-of-{minion}", "region": region}
 
 
+@pytest.fixture(scope="session")
+def stats_processes():
+    """salt_factories asks for this fixture of a plugin that pyproject.toml switches off."""
+
+
 @pytest.fixture
 def master(cloud, salt_factories, tmp_path, monkeypatch):
     # The pillar is the only source of credentials and regions.

@@ -129,6 +129,13 @@ def test_a_failure_stops_only_what_depends_on_it(cloud, infra):
     assert cloud.count_calls("*Subnet*") == 0 and cloud.true_ids("role")
 
 
+def test_a_state_waits_in_vain_for_a_prereq_that_cannot_run(cloud, infra):
+    cloud.refuse("CreateVpc", "VpcLimitExceeded")
+    sls = {"a": subnet(1, prereq=["role"]), **VPC, "role": state("aws_iam_role.present")}
+    assert infra.outcomes("apply", sls) == {"main": "failed", "a": "skipped", "role": "skipped"}
+    assert cloud.leftovers() == []
+
+
 def test_failhard_stops_everything(cloud, infra):
     sls = {"stop": state("test.fail_without_changes", failhard=True), **VPC}
     assert infra.outcomes("apply", sls) == {"stop": "failed", "main": "skipped"}
