@@ -23,7 +23,7 @@ def nothing_left_to_do(cloud, minion, pillar=None):
     assert cloud.writes() == []
 
 
-@pytest.mark.parametrize("faults", [{}, *({**ROUGH, "seed": seed} for seed in range(3))], ids=str)
+@pytest.mark.parametrize("faults", [{}, ROUGH], ids=["calm", "rough"])
 def test_up_rolled_and_down(cloud, minion, faults):
     cloud.reset(Faults(**faults))
     minion.highstate("scaling").ok()

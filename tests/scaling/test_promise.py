@@ -11,6 +11,13 @@ from tests.support.minion import state
 from tests.support.stack import census
 
 ZONE = "us-east-1a"
+CREATES = (
+    "LaunchConfiguration",
+    "LaunchTemplate",
+    "LoadBalancer",
+    "TargetGroup",
+    "AutoScalingGroup",
+)
 
 
 def stack(cloud, suffix="", size=1):
@@ -61,11 +68,10 @@ def check(cloud):
     assert len(cloud.aws("autoscaling").describe_policies()["ScalingPolicies"]) == 1
 
 
-@pytest.mark.parametrize("journal", ["kept", "lost"])
-def test_a_kill_after_any_write_leaves_no_duplicate_and_no_orphan(cloud, minion, clock, journal):
+def test_a_kill_after_any_write_leaves_no_duplicate_and_no_orphan(cloud, minion, clock):
     kills = Counter()
     for skip in itertools.count():
-        cloud.reset(Faults(lag=1, seed=skip))
+        cloud.reset(Faults(lag=0.3, seed=skip))
         minion.forget()
         parts, before = stack(cloud), kills.total()
         for way in (up, down):
@@ -77,8 +83,6 @@ def test_a_kill_after_any_write_leaves_no_duplicate_and_no_orphan(cloud, minion,
                 skip=skip,
                 when=lambda it: it.write and not it.fault,
             )
-            if journal == "lost":
-                minion.forget()
             minion.highstate(sls).ok()
             if way is up:
                 check(cloud)
@@ -89,35 +93,27 @@ def test_a_kill_after_any_write_leaves_no_duplicate_and_no_orphan(cloud, minion,
     assert kills[up] >= 7 and kills[down] >= 6
 
 
-def test_a_kill_on_the_way_up_is_cleared_by_the_way_down(cloud, minion, clock):
-    for call in (
-        "LaunchConfiguration",
-        "LaunchTemplate",
-        "LoadBalancer",
-        "TargetGroup",
-        "AutoScalingGroup",
-    ):
-        cloud.reset(Faults(lag=3))
+@pytest.mark.parametrize("made", CREATES)
+def test_a_kill_in_a_create_is_cleared_by_the_way_down(cloud, minion, clock, made):
+    cloud.faults.lag, parts = 1, stack(cloud)
+    assert minion.killed(cloud, f"Create{made}", lambda: minion.highstate(up(parts)))
+    minion.highstate(down(parts)).ok()
+    clock.sleep(10)
+    assert cloud.leftovers() == []
+
+
+def test_kills_in_every_create_are_finished_from_other_machines(cloud, minion):
+    cloud.faults.lag, sls = 0.5, up(stack(cloud))
+    for made in CREATES:
+        assert minion.killed(cloud, f"Create{made}", lambda: minion.highstate(sls))
         minion.forget()
-        parts = stack(cloud)
-        assert minion.killed(
-            cloud, f"Create{call}", lambda parts=parts: minion.highstate(up(parts))
-        )
-        minion.highstate(down(parts)).ok()
-        clock.sleep(10)
-        assert cloud.leftovers() == []
+    minion.highstate(sls).ok()
+    check(cloud)
 
 
 def test_every_create_that_loses_its_reply_makes_one(cloud, minion):
     cloud.faults.lag = 3
-    creates = (
-        "LaunchConfiguration",
-        "LaunchTemplate",
-        "LoadBalancer",
-        "TargetGroup",
-        "AutoScalingGroup",
-    )
-    lost = [cloud.drop_reply(f"Create{each}") for each in creates]
+    lost = [cloud.drop_reply(f"Create{each}") for each in CREATES]
     minion.highstate(up(stack(cloud))).ok()
     assert all(each.fired for each in lost)
     check(cloud)

@@ -254,13 +254,14 @@ def test_a_killed_roll_goes_back_to_the_autoscalers_capacity_not_the_minimum(clo
     assert (images(cloud, "web"), sizes(cloud, "web")) == ([NEW_IMAGE] * 2, (1, 2, 5))
 
 
-def test_scaling_out_in_the_middle_of_a_roll_stands(cloud, web):
-    web.up(2, max_size=6)
+@pytest.mark.parametrize(("most", "scaled"), [(5, 4), (2, 1)])
+def test_scaling_in_the_middle_of_a_roll_stands(cloud, web, most, scaled):
+    web.up(2, max_size=most)
     web.outdate()
-    grow = partial(cloud.aws("autoscaling").set_desired_capacity, AutoScalingGroupName="web")
-    cloud.after(TERMINATE, lambda _: grow(DesiredCapacity=5))
-    ok(web.present(replace_outdated=True))
-    assert (images(cloud, "web"), sizes(cloud, "web")) == ([NEW_IMAGE] * 5, (2, 5, 6))
+    scale = partial(cloud.aws("autoscaling").set_desired_capacity, AutoScalingGroupName="web")
+    cloud.after(TERMINATE, lambda _: scale(DesiredCapacity=scaled))
+    ok(web.present(min_size=1, replace_outdated=True))
+    assert (images(cloud, "web"), sizes(cloud, "web")) == ([NEW_IMAGE] * scaled, (1, scaled, most))
 
 
 @pytest.mark.parametrize("process", ["Launch", "Terminate", "AddToLoadBalancer"])

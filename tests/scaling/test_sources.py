@@ -101,6 +101,13 @@ def test_a_lost_reply_or_a_kill_adds_one_version(cloud, web, minion):
     assert [it["InstanceType"] for it in versions(cloud)] == ["t3.micro", "t3.small", "t3.large"]
 
 
+def test_a_new_version_keeps_the_snapshots_that_aws_would_drop(cloud, web):
+    web.template(volumes={"device_name": "/dev/sdf", "snapshot": "snap-0123456789abcdef0"})
+    web.template(instance_type="t3.small")
+    first, second = (each["BlockDeviceMappings"] for each in versions(cloud))
+    assert second == first
+
+
 def test_a_version_that_was_deleted_is_made_again(cloud, web):
     web.template()
     web.template(instance_type="t3.small")

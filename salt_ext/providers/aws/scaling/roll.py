@@ -72,24 +72,15 @@ def check_possible(group: Resource) -> None:
 
 def resting_sizes(group: Resource) -> dict[str, int]:
     """The sizes without what a roll has added."""
-    record, desired = group["roll"], group["desired_capacity"]
-    sizes = {name: (record or group)[name] for name in groups.SIZES}
-    # A capacity that the roll cannot have set is the autoscaler's, and stands.
-    if record and not 0 <= desired - record["desired_capacity"] <= record["surge"]:
-        sizes["desired_capacity"] = min(
-            desired, max(group["max_size"] - record["surge"], record["max_size"])
-        )
-    # So do limits.
-    if record and not record["max_size"] <= group["max_size"] <= max(
-        record["max_size"], record["desired_capacity"] + record["surge"]
-    ):
-        sizes["max_size"] = group["max_size"]
-    sizes["min_size"] = group["min_size"]
-    sizes["max_size"] = max(sizes["max_size"], sizes["min_size"])
-    sizes["desired_capacity"] = min(
-        max(sizes["desired_capacity"], sizes["min_size"]), sizes["max_size"]
-    )
-    return sizes
+    sizes = {name: group[name] for name in groups.SIZES}
+    if record := group["roll"]:
+        for name in ("max_size", "desired_capacity"):
+            # A size that the roll cannot have set is the autoscaler's, and stands.
+            if 0 <= sizes[name] - record[name] <= record["surge"]:
+                sizes[name] = record[name]
+    low, high, desired = sizes.values()
+    high = max(low, high)
+    return dict(zip(groups.SIZES, (low, high, min(max(desired, low), high)), strict=True))
 
 
 class Roll:

@@ -243,14 +243,18 @@ def add_version(aws: Account, template: Resource, wanted: Template) -> Resource:
     old = _data(aws, template, source)
     # These are AWS's own remarks, which a request cannot hold.
     old.get("MetadataOptions", {}).pop("State", None)
-    old.get("Operator", {}).pop("Principal", None)
+    for port in old.get("NetworkInterfaces", ()):
+        for address in port.get("Ipv6Addresses", ()):
+            address.pop("IsPrimaryIpv6", None)
+    old.pop("Operator", None)
     data = _merged(old, machine.with_ids(aws, wanted))
     if data == old:
         return template
     params: Reply = {"LaunchTemplateId": template["id"], "LaunchTemplateData": data}
     # A source version keeps all that is not named, so it serves only if nothing is taken away.
     if old.keys() <= data.keys():
-        changed = {key: value for key, value in data.items() if old.get(key) != value}
+        # The mappings are always named, since their snapshots are not inherited.
+        changed = {k: v for k, v in data.items() if old.get(k) != v or k == "BlockDeviceMappings"}
         params |= {"SourceVersion": str(source), "LaunchTemplateData": changed}
 
     def send(token: str) -> int:

@@ -94,7 +94,10 @@ def _create(context: Context) -> Json:
 @action("ec2", "CreateLaunchTemplateVersion")
 def _create_version(context: Context) -> Json:
     template, source = find(context, context.params), context.params.get("SourceVersion")
-    data = (template.data(source) if source else {}) | context.need("LaunchTemplateData")
+    inherited = template.data(source) if source else {}
+    for mapping in inherited.get("BlockDeviceMappings", ()):
+        mapping.get("Ebs", {}).pop("SnapshotId", None)
+    data = inherited | context.need("LaunchTemplateData")
     number = _add_version(context, template, data)
     return {"LaunchTemplateVersion": _version_view(template, number)}
 
