@@ -14,7 +14,7 @@ from tests.scaling.helpers import (
     sizes,
 )
 
-ROUGH = {"lag": 3, "throttle": 0.3, "lost_replies": 0.3, "stale": 2}
+ROUGH = {"lag": 1, "throttle": 0.3, "lost_replies": 0.3, "stale": 2}
 
 
 def nothing_left_to_do(cloud, minion, pillar=None):

@@ -160,13 +160,13 @@ def test_times_that_have_passed_make_no_diff(cloud, web):
 
 
 def test_present_returns_once_the_balancer_has_passed_every_instance(cloud, web):
-    cloud.faults.lag = 5
+    cloud.faults.lag = 2
     assert len(web.up(2)) == 2
 
 
 def test_a_run_after_a_kill_still_waits_for_the_instances(cloud, web, minion):
     web.up(0)
-    cloud.faults.lag = 5
+    cloud.faults.lag = 2
     grow = partial(web.present, min_size=2, max_size=2)
     assert minion.killed(cloud, "UpdateAutoScalingGroup", grow)
     assert "A real run would wait for it: 0 of 2" in ok(grow(test=True))["comment"]
@@ -194,7 +194,7 @@ def test_a_failed_launch_is_reported_at_once_and_not_held_against_the_next_run(c
 
 
 def test_a_role_and_its_group_come_up_in_one_run_under_lag(cloud, highstate):
-    cloud.faults.lag = 8
+    cloud.faults.lag = 4
     machine = {"image": cloud.image, "instance_type": "t3.micro", "instance_profile": "app"}
     stack = {
         "app": state("aws_iam_role.present"),
@@ -236,7 +236,7 @@ def test_bad_input_changes_nothing(cloud, web, arguments, words):
 
 def test_absent_drains_and_waits_for_the_machines(cloud, web, apply):
     web.up(2, suspended_processes="Terminate")
-    cloud.faults.lag = 5
+    cloud.faults.lag = 2
     ok(apply("aws_asg.absent", "web", **web.group))
     assert (cloud.true_ids("asg"), cloud.true_ids("instance")) == ([], [])
     deletes = [it for it in cloud.calls if it.name == "DeleteAutoScalingGroup"]

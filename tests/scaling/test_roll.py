@@ -10,7 +10,6 @@ from salt_ext.sandbox.cloud import ALWAYS
 from tests.scaling.helpers import (
     NEW_IMAGE,
     converges,
-    group_of,
     has_record,
     images,
     launches,
@@ -62,13 +61,18 @@ def test_a_group_that_follows_latest_is_rolled_too(cloud, web):
     assert images(cloud, "web") == [NEW_IMAGE]
 
 
-def test_a_stale_read_of_the_template_does_not_skip_the_roll(cloud, web):
+def test_a_stale_read_does_not_hide_a_new_version_from_the_group(cloud, web, salt):
     web.up(0)
-    cloud.faults.stale = 5
-    for number in range(2, 8):
-        web.template(user_data=str(number))
-        ok(web.present())
-        assert group_of(cloud, "web")["LaunchTemplate"]["Version"] == str(number)
+    cloud.faults.stale = 60
+    web.outdate()
+    assert {salt("aws_launch_template.get", "web")["latest_version"] for _ in range(10)} == {2}
+
+
+def test_a_stale_read_of_a_roll_that_has_ended_is_not_an_interrupted_one(cloud, web, salt):
+    web.up(1)
+    cloud.faults.stale = 60
+    salt("aws_asg.replace", "web")
+    assert [web.present(test=True)["changes"] for _ in range(8)] == [{}] * 8
 
 
 def test_a_template_that_changes_during_a_roll_does_not_make_it_endless(cloud, web, salt):

@@ -18,6 +18,7 @@ from salt_ext.providers.aws import tags as tagging
 from salt_ext.providers.aws.account import Account, Reply
 from salt_ext.providers.aws.balancing import classic, target_group
 from salt_ext.providers.aws.scaling import api, configuration, template
+from salt_ext.providers.aws.scaling.superseded import Superseded
 
 ROLL_TAG = "salt-ext:roll"
 SIZES = ("min_size", "max_size", "desired_capacity")
@@ -196,7 +197,7 @@ def _convert(item: Reply) -> Resource:
     }
 
 
-def _read(aws: Account, names: Sequence[str] | None, _: Where) -> list[Resource]:
+def _describe(aws: Account, names: Sequence[str] | None) -> list[Resource]:
     parts = [None] if names is None else ec2.chunks(names, api.MOST_NAMES)
     return [
         _convert(item)
@@ -205,6 +206,14 @@ def _read(aws: Account, names: Sequence[str] | None, _: Where) -> list[Resource]
             aws, "describe_auto_scaling_groups", "AutoScalingGroups", AutoScalingGroupNames=part
         )
     ]
+
+
+# A roll that has just ended must not be taken for one that was interrupted.
+ENDED_ROLLS = Superseded("aws_asg", lambda group: "rolling" if group["roll"] else "", _describe)
+
+
+def _read(aws: Account, names: Sequence[str] | None, _: Where) -> list[Resource]:
+    return [ENDED_ROLLS.past(aws, each) for each in _describe(aws, names)]
 
 
 # A group that is being deleted counts as there: it holds its name and its machines until it goes.

@@ -115,6 +115,7 @@ class Roll:
     def _begin(self, batch_size: int) -> None:
         earlier = self._group["roll"]
         surge = max(batch_size, earlier["surge"] if earlier else 0)
+        groups.ENDED_ROLLS.note(self._aws, self._group, ())
         self._write(resting_sizes(self._group) | {"surge": surge})
         # The first read may have been from before an update. One that has the tag is not.
         found = self._wait("to show its record", self._with_record)
@@ -235,6 +236,7 @@ class Roll:
         last = self._wait("to shrink back", probe)
         groups.write_tags(self._aws, self._group, {}, [groups.ROLL_TAG])
         groups.finder.until(self._aws, self._group, "lose its record", lambda it: not it["roll"])
+        groups.ENDED_ROLLS.note(self._aws, self._group, ["rolling"])
         # An interrupted run may have left some draining.
         surplus += [it["id"] for it in last["instances"] if it["state"].startswith("Terminating")]
         members.wait_until_left(self._aws, self._group, surplus)

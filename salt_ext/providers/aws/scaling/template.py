@@ -15,6 +15,7 @@ from salt_ext.core.wait import NotYet, within
 from salt_ext.providers.aws import disks, ec2, instance_profile, launch, removal
 from salt_ext.providers.aws.account import Account, Reply
 from salt_ext.providers.aws.scaling import machine
+from salt_ext.providers.aws.scaling.superseded import Superseded
 from salt_ext.providers.aws.tags import Tags, from_api, to_api
 
 _KIND = "aws_launch_template"
@@ -63,37 +64,24 @@ def _describe(aws: Account, names: Sequence[str] | None) -> list[Resource]:
     return [_convert(item) for item in items]
 
 
-def _read(aws: Account, names: Sequence[str] | None, _: Where) -> list[Resource]:
-    return [_caught_up(aws, each) for each in _describe(aws, names)]
-
-
-def _caught_up(aws: Account, template: Resource) -> Resource:
-    """A group that read the version from before our own change would silently skip its roll."""
-    age, marks = aws.journal(_KIND).recall(f"versions of {template['id']}") or (0.0, {})
-
-    def is_behind(found: Resource) -> bool:
-        return _numbers(found) in marks.get("before", ())
-
-    def probe() -> Resource:
-        for found in _describe(aws, [template["id"]]):
-            if not is_behind(found):
-                return found
-        raise NotYet("as before the change")
-
-    what = f"launch template {template['name']} to show its new version"
-    return (is_behind(template) and within(aws.window - age, what, probe)) or template
-
-
 def _numbers(template: Resource) -> str:
     return f"{template['latest_version']} {template['default_version']}"
 
 
+# A group that read the version from before our own change would silently skip its roll.
+_OLD_VERSIONS = Superseded(_KIND, _numbers, _describe)
+
+
+def _read(aws: Account, names: Sequence[str] | None, _: Where) -> list[Resource]:
+    return [_OLD_VERSIONS.past(aws, each) for each in _describe(aws, names)]
+
+
 def _changed(aws: Account, before: Resource, check: Callable[[Resource], bool]) -> Resource:
-    journal, key = aws.journal(_KIND), f"versions of {before['id']}"
-    earlier = (journal.recall(key) or (0.0, {}))[1].get("before", [])
-    journal.remember(key, {})
+    _, earlier = _OLD_VERSIONS.marks(aws, before)
+    # The change may lead back to one of them.
+    _OLD_VERSIONS.note(aws, before, ())
     after = finder.until(aws, before, check=check)
-    journal.remember(key, {"before": sorted({*earlier, _numbers(before)} - {_numbers(after)})})
+    _OLD_VERSIONS.note(aws, before, {*earlier, _numbers(before)} - {_numbers(after)})
     return after
 
 
@@ -219,7 +207,7 @@ def check_creation(name: str, wanted: Template) -> None:
 
 def create(aws: Account, name: str, wanted: Template, tags: Mapping[str, str] | None) -> Resource:
     check_creation(name, wanted)
-    new = ec2.create(
+    return ec2.create(
         aws,
         finder,
         name,
@@ -235,7 +223,6 @@ def create(aws: Account, name: str, wanted: Template, tags: Mapping[str, str] | 
         client_token=True,
         conflicts=("InvalidLaunchTemplateName.AlreadyExistsException",),
     )
-    return finder.until(aws, new, "show")
 
 
 def add_version(aws: Account, template: Resource, wanted: Template) -> Resource:

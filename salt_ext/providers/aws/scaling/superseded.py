@@ -1,0 +1,38 @@
+"""Views that our own recent write has superseded, and that a stale read may still give."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+
+from salt_ext.core.resource import Resource
+from salt_ext.core.wait import NotYet, within
+from salt_ext.providers.aws.account import Account
+
+
+@dataclass(frozen=True)
+class Superseded:
+    kind: str
+    mark: Callable[[Resource], str]
+    """The part of a view that tells it from a later one."""
+    describe: Callable[[Account, list[str]], list[Resource]]
+
+    def marks(self, aws: Account, resource: Resource) -> tuple[float, list[str]]:
+        """How long ago they were noted, and the marks."""
+        age, note = aws.journal(self.kind).recall(f"superseded:{resource['id']}") or (0.0, {})
+        return age, note.get("marks", [])
+
+    def note(self, aws: Account, resource: Resource, marks: Collection[str]) -> None:
+        aws.journal(self.kind).remember(f"superseded:{resource['id']}", {"marks": sorted(marks)})
+
+    def past(self, aws: Account, resource: Resource) -> Resource:
+        """Read again while the view is a superseded one. Past the window it is taken as true."""
+        age, marks = self.marks(aws, resource)
+        if self.mark(resource) not in marks:
+            return resource
+
+        def probe() -> Resource:
+            for found in self.describe(aws, [resource["id"]]):
+                if self.mark(found) not in marks:
+                    return found
+            raise NotYet("as before the change")
+
+        return within(aws.window - age, f"{resource['name']} to show a change", probe) or resource
