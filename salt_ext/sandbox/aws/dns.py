@@ -13,6 +13,11 @@ def _key(context: Context, record: Json) -> str:
     return f"{zone} {record['Name'].rstrip('.').lower()} {record['Type']}"
 
 
+def _escaped(name: str) -> str:
+    """Route 53 takes a wildcard in either spelling, and lists it in octal."""
+    return name.replace("*", r"\052")
+
+
 def _change(context: Context, change_id: str, status: str) -> Json:
     info = {"Id": f"/change/{change_id}", "Status": status, "SubmittedAt": context.state.date()}
     return {"ChangeInfo": info}
@@ -20,6 +25,9 @@ def _change(context: Context, change_id: str, status: str) -> Json:
 
 @action("route53", "ChangeResourceRecordSets")
 def _change_records(context: Context) -> Json:
+    for change in context.params["ChangeBatch"]["Changes"]:
+        record = change["ResourceRecordSet"]
+        record["Name"] = _escaped(record["Name"])
     context.moto()
     for change in context.params["ChangeBatch"]["Changes"]:
         if change["Action"] != "DELETE":
@@ -39,6 +47,8 @@ def _get_change(context: Context) -> Json:
 
 @action("route53", "ListResourceRecordSets")
 def _list_records(context: Context) -> Any:
+    if start := context.params.get("StartRecordName"):
+        context.params["StartRecordName"] = _escaped(start)
     size = paging.size(context, int(context.params.get("MaxItems", 300)))
     result = bridge.render(context.call, context.moto(MaxItems=str(size)))
     seen = [it for it in result["ResourceRecordSets"] if context.sees(_key(context, it))]

@@ -20,6 +20,8 @@ _UNCHECKED = (
     "SourceSnapshotId",
     "KeyPairId",
     "KmsKeyId",
+    # "eni-attach-..." is no interface's id.
+    "AttachmentId",
 )
 # They would make instances that the sandbox knows nothing of.
 _UNSERVED = ("CreateFleet", "RequestSpotFleet", "RequestSpotInstances")

@@ -1,0 +1,39 @@
+"""``aws_network_interface``."""
+
+from tests.support.stack import named
+
+PRESENT, ABSENT = "aws_network_interface.present", "aws_network_interface.absent"
+
+
+def admin(cloud):
+    ids = [named(cloud, "network_interface", "admin")]
+    reply = cloud.aws("ec2").describe_network_interfaces(NetworkInterfaceIds=ids)
+    return reply["NetworkInterfaces"][0]
+
+
+def test_it_converges_moves_routes_and_goes(cloud, salt, machine, converge, refused):
+    hosts = [salt("aws_instance.create", name, **machine)[0]["id"] for name in "ab"]
+    group = salt("aws_security_group.create", "ssh", vpc="main")["id"]
+    vars(cloud.faults).update(lag=3, lost_replies=0.5)
+    addresses = {"private_ip": "10.0.1.5", "secondary_ips": ["10.0.1.6"]}
+    converge(PRESENT, "admin", subnet="web-a", instance="a", **addresses)
+    assert "`detach: True`" in refused(PRESENT, "admin", instance="b")
+    changed = {"security_groups": "ssh", "source_dest_check": False, "description": "x"}
+    converge(PRESENT, "admin", instance="b", detach=True, secondary_ips="10.0.1.7", **changed)
+    found = admin(cloud)
+    assert (found["Attachment"]["InstanceId"], found["Groups"][0]["GroupId"]) == (hosts[1], group)
+    assert (found["SourceDestCheck"], found["Description"]) == (False, "x")
+    assert {it["PrivateIpAddress"] for it in found["PrivateIpAddresses"]} == {
+        "10.0.1.5",
+        "10.0.1.7",
+    }
+    route = {"destination": "0.0.0.0/0", "network_interface": "admin"}
+    converge("aws_route_table.present", "t", vpc="main", routes=[route])
+    assert "`detach: True`" in refused(ABSENT, "admin")
+    converge(ABSENT, "admin", detach=True)
+    assert cloud.true_ids("network_interface", "admin") == []
+
+
+def test_bad_input(subnet, refused):
+    assert "outside the subnet" in refused(PRESENT, "admin", subnet="web-a", private_ip="10.9.0.5")
+    assert "give `instance`" in refused(PRESENT, "admin", subnet="web-a", device_index=2)
