@@ -41,6 +41,12 @@ def _flag(value: Any) -> Any:
     return value.strip() if isinstance(value, str) else value
 
 
+def yes_or_no(value: Any) -> Any:
+    """For an argument that is a boolean or something else: the booleans that came as text."""
+    words = {"true": True, "yes": True, "false": False, "no": False}
+    return words.get(value.strip().lower(), value.strip()) if isinstance(value, str) else value
+
+
 def _number(value: Any) -> Any:
     if isinstance(value, bool):
         raise ValueError(f"needs a number, not {value}")
@@ -72,6 +78,19 @@ def _address(value: str) -> str:
         raise ValueError(f"{value!r} is not an IP address such as 10.0.1.5") from None
 
 
+def account_id(value: Any) -> Any:
+    """Digits as the text of an AWS account id. Anything else is left as it is."""
+    text = str(value).strip()
+    if not text.isdigit():
+        return value
+    if len(text) != 12:
+        raise ValueError(
+            f"the account id {text} does not have 12 digits. YAML drops leading zeros from a "
+            "number, so put it in quotes"
+        )
+    return text
+
+
 def tag_mapping(value: Any) -> dict[str, Any]:
     """A mapping, or a list of mappings as SLS files tend to have, with keys as text."""
     parts = value if isinstance(value, list | tuple) else [value]
@@ -83,6 +102,8 @@ def tag_mapping(value: Any) -> dict[str, Any]:
             text = _text(key)
             if not isinstance(text, str) or not text:
                 raise ValueError("needs to be text that is not empty")
+            if "account" in text.lower() and isinstance(tag, int) and 10**8 < tag < 10**11:
+                account_id(tag)
             tag = str(tag) if isinstance(tag, bool) else _text(tag)
         except ValueError as error:
             raise ValueError(f"at key {key!r}: {error}") from None

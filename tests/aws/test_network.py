@@ -100,6 +100,7 @@ class TestTags:
         ("tags", "cause"),
         [
             ({"version": 1.10}, "put it in quotes"),
+            ({"AccountId": 12345670123}, "leading zeros"),
             ({"aws:x": "1"}, "reserved"),
             ({"k" * 129: "1"}, "128"),
             ({"k": "v" * 257}, "256"),
@@ -309,3 +310,16 @@ class TestRouteTable:
             {main["id"]: state("aws_route_table.absent"), "main": state("aws_vpc.absent")}
         ).ok()
         assert cloud.leftovers() == []
+
+
+def test_a_cloud_that_drops_the_tags_of_a_create(cloud, converge, ec2):
+    def drop_tags(_):
+        ec2.delete_tags(
+            Resources=cloud.true_ids("vpc"), Tags=[{"Key": "Name"}, {"Key": "salt-ext:token"}]
+        )
+
+    dropped = cloud.after("CreateVpc", drop_tags)
+
+    converge("aws_vpc.present", "main", cidr_block="10.0.0.0/16")
+
+    assert dropped.fired and cloud.true_ids("vpc") == cloud.true_ids("vpc", "main") != []

@@ -92,7 +92,7 @@ def configurations(options: Mapping[str, Any]) -> list[Reply]:
 def create(
     aws: Account, name: str, options: Mapping[str, Any], tags: Mapping[str, str] | None
 ) -> Resource:
-    new = ec2.create(
+    return ec2.create(
         aws,
         finder,
         name,
@@ -102,7 +102,6 @@ def create(
         {"DhcpConfigurations": configurations(options)},
         lambda reply: reply["DhcpOptions"]["DhcpOptionsId"],
     )
-    return finder.until(aws, new, "show")
 
 
 def users(aws: Account, options: Resource) -> list[Resource]:

@@ -73,7 +73,7 @@ class Disk(Model):
     """The key that encrypts it."""
     delete_on_termination: Flag | None = None
     """Default: as the image says for its own devices, else True."""
-    no_device: Flag = False
+    no_device: Flag | None = None
     """Leave out a device that the image has."""
 
     @model_validator(mode="after")

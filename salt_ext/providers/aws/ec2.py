@@ -159,26 +159,39 @@ def create(
     id_of: Callable[[Reply], str],
     *,
     name_tag: bool = True,
+    available: bool = False,
     **guard: Any,
 ) -> Resource:
-    """Create one resource, with its tags. ``guard`` holds more fields of :class:`Create`."""
+    """
+    Create one resource with its tags, and return it once it can be read, or is ``available``.
+
+    ``guard`` holds more fields of :class:`Create`.
+    """
     refuse_id(finder, name)
+    sent: list[Reply] = []
 
     def send(attempt: Attempt) -> list[str]:
-        pairs = tagging.for_create(tags, attempt.token, name if name_tag else None)
+        sent[:] = tagging.for_create(tags, attempt.token, name if name_tag else None)
         reply = aws.call(
             "ec2",
             operation,
             sending=attempt.sending,
             ClientToken=attempt.token if guard.get("client_token") else None,
-            TagSpecifications=[{"ResourceType": resource_type, "Tags": pairs}],
+            TagSpecifications=[{"ResourceType": resource_type, "Tags": sent}],
             **params,
         )
         return [id_of(reply)]
 
     # Only a client token insists on the same request; otherwise changed tags still resume it.
     request = [params, tags] if guard.get("client_token") else params
-    return {"id": Create(finder, aws, name, request, send, **guard).once()[0], "name": name}
+    new = {"id": Create(finder, aws, name, request, send, **guard).once()[0], "name": name}
+    goal, check = ("be available", is_available) if available else ("show", bool)
+    found = finder.until(aws, new, goal, check)
+    if found["token"]:
+        return found
+    # Some EC2-compatible clouds drop the tags of a create.
+    aws.ec2.create_tags(Resources=[found["id"]], Tags=sent)
+    return finder.until(aws, found, "show its tags", lambda it: it["token"])
 
 
 def set_tags(

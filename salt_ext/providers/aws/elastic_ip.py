@@ -44,7 +44,7 @@ finder: Finder[Account] = Finder(
 
 
 def create(aws: Account, name: str, tags: Mapping[str, str] | None) -> Resource:
-    new = ec2.create(
+    return ec2.create(
         aws,
         finder,
         name,
@@ -54,7 +54,6 @@ def create(aws: Account, name: str, tags: Mapping[str, str] | None) -> Resource:
         {"Domain": "vpc"},
         lambda reply: reply["AllocationId"],
     )
-    return finder.until(aws, new, "show")
 
 
 def associate(aws: Account, address: Resource, interface_id: str, take: bool) -> Resource:

@@ -1,26 +1,16 @@
 """Finding a machine image."""
 
 import re
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import BeforeValidator, Discriminator, Tag
 
 from salt_ext.core.arguments import Model
 from salt_ext.core.errors import NotFound
-from salt_ext.core.values import Many, Name, Word
+from salt_ext.core.values import Many, Name, Word, account_id
 from salt_ext.providers.aws.account import Account
 
-
-def _owner(value: Any) -> Any:
-    if str(value).strip().isdigit() and len(str(value).strip()) != 12:
-        raise ValueError(
-            f"the account id {value} does not have 12 digits. YAML drops leading zeros from a "
-            "number, so put it in quotes"
-        )
-    return value
-
-
-AccountId = Annotated[Word, BeforeValidator(_owner)]
+AccountId = Annotated[Word, BeforeValidator(account_id)]
 
 
 class ImageQuery(Model):

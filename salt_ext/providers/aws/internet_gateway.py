@@ -33,7 +33,7 @@ finder: Finder[Account] = Finder(
 
 
 def create(aws: Account, name: str, tags: Mapping[str, str] | None) -> Resource:
-    new = ec2.create(
+    return ec2.create(
         aws,
         finder,
         name,
@@ -43,7 +43,6 @@ def create(aws: Account, name: str, tags: Mapping[str, str] | None) -> Resource:
         {},
         lambda reply: reply["InternetGateway"]["InternetGatewayId"],
     )
-    return finder.until(aws, new, "show")
 
 
 def attach(aws: Account, gateway: Resource, vpc_id: str) -> Resource:

@@ -1,7 +1,7 @@
 """EC2 key pairs."""
 
 from collections.abc import Mapping
-from functools import partial
+from typing import Any
 
 from salt_ext.core.errors import InputError
 from salt_ext.core.finder import Finder
@@ -44,7 +44,7 @@ def check_creation(name: str, public_key: str | None, save_private_key: str | No
 
 
 def create(aws: Account, name: str, public_key: str, tags: Mapping[str, str] | None) -> Resource:
-    new = ec2.create(
+    return ec2.create(
         aws,
         finder,
         name,
@@ -56,11 +56,16 @@ def create(aws: Account, name: str, public_key: str, tags: Mapping[str, str] | N
         name_tag=False,
         conflicts=("InvalidKeyPair.Duplicate",),
     )
-    return finder.until(aws, new, "show")
 
 
 def delete(aws: Account, pair: Resource) -> Resource:
-    # By id where there is one: a delete by name succeeds whether or not EC2 knows of the pair yet.
-    which = {"KeyName": pair["name"]} if pair["id"] == pair["name"] else {"KeyPairId": pair["id"]}
-    send = partial(aws.ec2.delete_key_pair, **which)
+    def send(**how: Any) -> Reply:
+        # A delete by name succeeds whether or not EC2 knows of the pair yet, so the id goes first.
+        # Some EC2-compatible clouds ignore the id, or have none.
+        if pair["id"] != pair["name"]:
+            reply = aws.ec2.delete_key_pair(KeyPairId=pair["id"], **how)
+            if not reply or reply.get("KeyPairId") or not finder.read(aws, [pair["id"]], {}):
+                return reply
+        return aws.ec2.delete_key_pair(KeyName=pair["name"], **how)
+
     return removal.delete(aws, finder, pair, send, ["InvalidKeyPair.NotFound"])

@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from salt_ext.core.arguments import Model
 from salt_ext.core.errors import InputError
 from salt_ext.core.resource import Resource, without_none
-from salt_ext.core.values import Address, Flag, Lower, Many, Name, Whole, Word
+from salt_ext.core.values import Address, Flag, Lower, Many, Name, Whole, Word, yes_or_no
 from salt_ext.providers.aws import instance_profile
 from salt_ext.providers.aws.account import Account, Reply
 from salt_ext.providers.aws.disks import Disks
@@ -55,6 +55,7 @@ def check_user_data(value: Any) -> Any:
 
 
 def _switch(value: Any) -> Any:
+    value = yes_or_no(value)
     return ("enabled" if value else "disabled") if isinstance(value, bool) else value
 
 
@@ -67,18 +68,13 @@ def _price(value: Any) -> str:
     raise ValueError("needs a price in dollars an hour, such as 0.05")
 
 
-def _yes_or_no(value: Any) -> Any:
-    words = {"true": True, "yes": True, "false": False, "no": False}
-    return words.get(value.strip().lower(), value) if isinstance(value, str) else value
-
-
 def _spot(value: Any) -> Any:
-    value = _yes_or_no(value)
+    value = yes_or_no(value)
     return {"enabled": value} if isinstance(value, bool) else value
 
 
 def _profile(value: Any) -> Any:
-    if value is False or value == "":
+    if yes_or_no(value) is False or value == "":
         return ""
     if isinstance(value, bool | float):
         raise ValueError("needs the name of an instance profile, or False for none")

@@ -76,7 +76,7 @@ def create(
     ec2.refuse_id(finder, name)
     if connectivity == "public" and allocation_id is None:
         allocation_id = _own_address(aws, name)["id"]
-    new = ec2.create(
+    return ec2.create(
         aws,
         finder,
         name,
@@ -85,9 +85,9 @@ def create(
         "natgateway",
         {"SubnetId": subnet_id, "AllocationId": allocation_id, "ConnectivityType": connectivity},
         lambda reply: reply["NatGateway"]["NatGatewayId"],
+        available=True,
         client_token=True,
     )
-    return until_available(aws, new)
 
 
 def _own_address(aws: Account, name: str) -> Resource:

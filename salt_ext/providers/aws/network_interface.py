@@ -56,7 +56,7 @@ finder: Finder[Account] = Finder(
 def create(
     aws: Account, name: str, params: Mapping[str, Any], tags: Mapping[str, str] | None
 ) -> Resource:
-    new = ec2.create(
+    return ec2.create(
         aws,
         finder,
         name,
@@ -66,8 +66,8 @@ def create(
         dict(params),
         lambda reply: reply["NetworkInterface"]["NetworkInterfaceId"],
         client_token=True,
+        available=True,
     )
-    return finder.until(aws, new, "be available", ec2.is_available)
 
 
 def modify(aws: Account, interface: Resource, settings: Mapping[str, Any]) -> Resource:

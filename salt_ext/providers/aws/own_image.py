@@ -72,7 +72,7 @@ def create(
 ) -> Resource:
     instance.settle(aws, [machine])
     params = {"Name": name, "InstanceId": machine["id"], "Description": description}
-    new = ec2.create(
+    return ec2.create(
         aws,
         finder,
         name,
@@ -84,7 +84,6 @@ def create(
         name_tag=False,
         conflicts=("InvalidAMIName.Duplicate",),
     )
-    return finder.until(aws, new, "show")
 
 
 def until_available(aws: Account, image: Resource) -> Resource:

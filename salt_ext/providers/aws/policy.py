@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator
 
 from salt_ext.core.resource import as_list
-from salt_ext.core.values import Document
+from salt_ext.core.values import Document, account_id
 
 EC2_MAY_ASSUME = {
     "Version": "2012-10-17",
@@ -25,16 +25,7 @@ _ACCOUNT_KEY = re.compile(r"(Account|Owner)$", re.I)
 
 
 def _account(value: Any) -> Any:
-    if isinstance(value, list):
-        return [_account(each) for each in value]
-    if isinstance(value, bool) or not str(value).strip().isdigit():
-        return value
-    if len(text := str(value).strip()) != 12:
-        raise ValueError(
-            f"the account id {text} does not have 12 digits. YAML drops leading zeros from a "
-            "number, so put it in quotes"
-        )
-    return text
+    return [account_id(each) for each in value] if isinstance(value, list) else account_id(value)
 
 
 def _statement(statement: Any) -> dict[str, Any]:

@@ -1,13 +1,13 @@
 """The keys of an AWS profile."""
 
 import re
-from typing import Annotated, Any
+from typing import Annotated
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from salt_ext.core.connection import Profile
-from salt_ext.core.values import Name, Seconds, Word
+from salt_ext.core.values import Name, Seconds, Word, yes_or_no
 
 
 def _url(value: str) -> str:
@@ -23,11 +23,6 @@ def _region(value: str) -> str:
     if re.fullmatch(r"[a-z]{2}(-[a-z]+)+-\d[a-z]", value):
         raise ValueError(f"{value!r} is a zone; its region is {value[:-1]}")
     return value
-
-
-def _verify(value: Any) -> Any:
-    words = {"true": True, "yes": True, "false": False, "no": False}
-    return words.get(value.strip().lower(), value.strip()) if isinstance(value, str) else value
 
 
 Region = Annotated[Word, AfterValidator(_region)]
@@ -48,7 +43,7 @@ class AwsProfile(Profile):
     """A role to assume with the other credentials. It is renewed before it expires."""
     endpoint_url: Annotated[Name, AfterValidator(_url)] | None = None
     """For an EC2-compatible cloud. Default: `AWS_ENDPOINT_URL`, else AWS."""
-    verify: Annotated[bool | str, BeforeValidator(_verify)] | None = None
+    verify: Annotated[bool | str, BeforeValidator(yes_or_no)] | None = None
     """The path of a CA bundle, or False to trust any certificate."""
     read_timeout: Annotated[Seconds, Field(gt=0)] = 30.0
     """How long to wait for one reply."""

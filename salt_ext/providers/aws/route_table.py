@@ -90,7 +90,7 @@ finder: Finder[Account] = Finder(
 
 
 def create(aws: Account, name: str, vpc_id: str, tags: Mapping[str, str] | None) -> Resource:
-    new = ec2.create(
+    return ec2.create(
         aws,
         finder,
         name,
@@ -101,7 +101,6 @@ def create(aws: Account, name: str, vpc_id: str, tags: Mapping[str, str] | None)
         lambda reply: reply["RouteTable"]["RouteTableId"],
         client_token=True,
     )
-    return finder.until(aws, new, "show")
 
 
 def main_of(aws: Account, vpc: Resource) -> Resource:

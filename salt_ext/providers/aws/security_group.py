@@ -63,7 +63,7 @@ def create(
     aws: Account, name: str, vpc_id: str | None, description: str, tags: Mapping[str, str] | None
 ) -> Resource:
     check_text(name, description)
-    new = ec2.create(
+    return ec2.create(
         aws,
         finder,
         name,
@@ -76,7 +76,6 @@ def create(
         conflicts=("InvalidGroup.Duplicate",),
         where={"vpc_id": vpc_id} if vpc_id else {},
     )
-    return finder.until(aws, new, "show")
 
 
 def grants_of(aws: Account, group: Resource, given: Sequence[rules.Rule]) -> list[Grant]:

@@ -73,7 +73,7 @@ def create(
         ]
 
     zone_key = "AvailabilityZoneId" if zone and is_zone_id(zone) else "AvailabilityZone"
-    new = ec2.create(
+    return ec2.create(
         aws,
         finder,
         name,
@@ -85,8 +85,8 @@ def create(
         conflicts=("InvalidSubnet.Conflict",),
         holders=overlapping,
         where=where,
+        available=True,
     )
-    return finder.until(aws, new, "be available", ec2.is_available)
 
 
 def set_map_public_ip(aws: Account, subnet: Resource, enabled: bool) -> Resource:

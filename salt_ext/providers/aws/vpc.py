@@ -63,10 +63,17 @@ def create(
     aws: Account, name: str, cidr_block: str, tenancy: str | None, tags: Mapping[str, str] | None
 ) -> Resource:
     params = {"CidrBlock": cidr_block, "InstanceTenancy": tenancy}
-    new = ec2.create(
-        aws, finder, name, tags, "create_vpc", "vpc", params, lambda reply: reply["Vpc"]["VpcId"]
+    return ec2.create(
+        aws,
+        finder,
+        name,
+        tags,
+        "create_vpc",
+        "vpc",
+        params,
+        lambda reply: reply["Vpc"]["VpcId"],
+        available=True,
     )
-    return finder.until(aws, new, "be available", ec2.is_available)
 
 
 def attribute(aws: Account, vpc_id: str, name: str) -> bool:
