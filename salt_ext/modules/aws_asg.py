@@ -10,6 +10,8 @@ from salt_ext.providers.aws.account import Account
 from salt_ext.providers.aws.scaling import group as groups
 from salt_ext.providers.aws.scaling import members, parts
 from salt_ext.providers.aws.scaling import roll as rolls
+from salt_ext.providers.aws.scaling.policy import ScalingPolicy
+from salt_ext.providers.aws.scaling.schedule import ScheduledAction
 from salt_ext.providers.aws.tags import Tags
 
 __func_alias__ = {"list_": "list"}
@@ -279,7 +281,7 @@ def set_processes(
 def set_scaling_policies(
     aws: Account,
     name: Name,
-    scaling_policies: Many[parts.ScalingPolicy] | None = None,
+    scaling_policies: Many[ScalingPolicy] | None = None,
     remove: Many[Name] | None = None,
 ) -> Resource:
     """
@@ -300,7 +302,7 @@ def set_scaling_policies(
 def set_scheduled_actions(
     aws: Account,
     name: Name,
-    scheduled_actions: Many[parts.ScheduledAction] | None = None,
+    scheduled_actions: Many[ScheduledAction] | None = None,
     remove: Many[Name] | None = None,
 ) -> Resource:
     """

@@ -7,6 +7,8 @@ from pydantic import model_validator
 from salt_ext.bridge.aws import TaggedArguments
 from salt_ext.core.values import Flag, Many, Name, unique
 from salt_ext.providers.aws.scaling import group, parts, roll
+from salt_ext.providers.aws.scaling.policy import ScalingPolicy
+from salt_ext.providers.aws.scaling.schedule import ScheduledAction
 
 
 class Wanted(group.Settings, TaggedArguments):
@@ -18,9 +20,9 @@ class Wanted(group.Settings, TaggedArguments):
     """Which `tags` new instances get: True, False or a list of keys. A new tag defaults to True."""
     suspended_processes: Many[group.Process] | None = None
     """The whole set, such as `AZRebalance`."""
-    scaling_policies: Annotated[Many[parts.ScalingPolicy], unique("name")] | None = None
+    scaling_policies: Annotated[Many[ScalingPolicy], unique("name")] | None = None
     """The whole set. The return has their ARNs in `scaling_policy_arns`."""
-    scheduled_actions: Annotated[Many[parts.ScheduledAction], unique("name")] | None = None
+    scheduled_actions: Annotated[Many[ScheduledAction], unique("name")] | None = None
     """The whole set."""
     notifications: Annotated[Many[parts.Notification], unique("topic")] | None = None
     """The whole set."""

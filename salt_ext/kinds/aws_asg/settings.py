@@ -8,7 +8,7 @@ from salt_ext.core.plan import Changes, Step, change, differences, target_of
 from salt_ext.core.resource import Resource
 from salt_ext.kinds.aws_asg.arguments import Wanted
 from salt_ext.providers.aws.scaling import group as groups
-from salt_ext.providers.aws.scaling import parts
+from salt_ext.providers.aws.scaling.schedule import ScheduledAction
 
 PARTS = {"scaling_policies": "name", "scheduled_actions": "name", "notifications": "topic"}
 ATTACHED = {"load_balancers": "load_balancers", "target_groups": "target_group_arns"}
@@ -127,7 +127,7 @@ def _part_steps(wanted: Wanted, found: Resource) -> Iterator[Step]:
             name: each.stored()
             for name, each in named.items()
             if not each.matches(held.get(name, {}))
-            and not (isinstance(each, parts.ScheduledAction) and each.is_over)
+            and not (isinstance(each, ScheduledAction) and each.is_over)
         }
         remove = sorted(held.keys() - named.keys()) if wanted.purge else []
         if put or remove:

@@ -7,8 +7,9 @@ from typing import Any
 from pydantic import BeforeValidator
 
 from salt_ext.core import clock
+from salt_ext.core.arguments import Model
 from salt_ext.core.errors import InputError, ProviderError
-from salt_ext.core.resource import Resource
+from salt_ext.core.resource import Resource, without_none
 from salt_ext.providers.aws import lag
 from salt_ext.providers.aws.account import Account, Reply
 
@@ -80,3 +81,11 @@ def remove(aws: Account, operation: str, group: Resource, **params: Any) -> None
     except ProviderError as error:
         if not (is_missing(error) or "not part of the group" in str(error)):
             raise
+
+
+def to_api(model: Model, keys: dict[str, str]) -> Reply:
+    return {keys[field]: value for field, value in model.given(*keys).items()}
+
+
+def from_api(item: Reply, keys: dict[str, str]) -> Resource:
+    return without_none({field: item.get(key) for field, key in keys.items()})
