@@ -19,7 +19,7 @@ K = TypeVar("K")
 T = TypeVar("T")
 
 LATENCY = 0.02
-SLOW = 60.0
+SLOW = 40.0
 """What takes longer than this many seconds is not repeated."""
 _TIMEOUT = 1200.0
 _STOPWATCH = Path(__file__).with_name("stopwatch.py")

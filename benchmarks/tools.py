@@ -37,6 +37,9 @@ class Tool(ABC):
     def begin(self, job: str) -> None:  # noqa: B027
         """Forget all earlier runs. Not timed."""
 
+    def mend(self) -> None:  # noqa: B027
+        """Do what its user would between a failed run and the next. Not timed."""
+
     def adopt(self, job: str, ids: Mapping[str, str]) -> None:
         """Take over resources that exist, and warm the tool's caches. Not timed."""
         self.begin(job)
@@ -130,6 +133,12 @@ class OpenTofu(Tool):
             # With a plugin directory it asks no registry.
             self._tofu("init", f"-plugin-dir={self.plugins}").ok()
 
+    def mend(self) -> None:
+        """It would replace what it made and could not read, and meet the same lag again."""
+        for resource in json.loads((self.folder / "terraform.tfstate").read_text())["resources"]:
+            if any(each.get("status") == "tainted" for each in resource["instances"]):
+                self._tofu("untaint", f"{resource['type']}.{resource['name']}").ok()
+
     def adopt(self, job: str, ids: Mapping[str, str]) -> None:
         self.begin(job)
         imports = self.folder / "imports.tf"
@@ -142,8 +151,8 @@ class OpenTofu(Tool):
         return self._tofu("apply", "-auto-approve")
 
     def _tofu(self, *arguments: str) -> Sample:
-        command = [self.program, *arguments, "-input=false", "-no-color"]
-        return run(self.cloud, command, self.folder, CHECKPOINT_DISABLE="1")
+        quiet = {"CHECKPOINT_DISABLE": "1", "TF_INPUT": "0", "TF_CLI_ARGS": "-no-color"}
+        return run(self.cloud, [self.program, *arguments], self.folder, **quiet)
 
 
 PEERS = (SaltextBoto3, Ansible, OpenTofu)

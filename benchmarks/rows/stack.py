@@ -1,12 +1,14 @@
 """From an empty account to the example stack, in a cloud that lags."""
 
 import itertools
+import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from benchmarks.bench import Bench
-from benchmarks.measure import interleave, median
+from benchmarks.measure import Invalid, interleave, median
 from benchmarks.report import Line
 from benchmarks.tools import Tool
 from tests.support.stack import census, check_stack
@@ -14,7 +16,7 @@ from tests.support.stack import census, check_stack
 LAG = 3.0
 UNAVOIDABLE = 5 * LAG
 """EC2 learns of a new instance profile after three lags, and an instance boots in two."""
-_MOST_RUNS = 6
+_MOST_RUNS = 8
 _PARTS = ("volume", "network_interface")
 
 
@@ -22,25 +24,35 @@ _PARTS = ("volume", "network_interface")
 class Outcome:
     wall: float
     runs: int
-    converged: bool
-    surplus: list[str]
-    """Kinds of which the account holds more than the one that was asked for."""
+    flaw: str
+    """What is wrong with the account at the end; empty if it holds exactly the stack."""
+
+    @property
+    def converged(self) -> bool:
+        return not self.flaw
 
 
 def _build(bench: Bench, tool: Tool, seeds: Iterator[int]) -> Outcome:
-    """Run the tool, again at once if need be, until the sandbox holds exactly the stack."""
+    """Run the tool until the stack is up or more runs cannot help. Pauses are not counted."""
     bench.reset(LAG, next(seeds))
     tool.begin("stack")
-    wall = 0.0
-    for runs in itertools.count(1):
+    wall, claimed = 0.0, None
+    for runs in range(1, _MOST_RUNS + 1):
         sample = tool.apply("stack")
         wall += sample.wall
-        converged = not sample.code and _is_up(bench)
-        counts = census(bench.cloud).items()
-        surplus = [kind for kind, count in counts if count > 1 and kind not in _PARTS]
-        if converged or runs == _MOST_RUNS:
-            break
-    return Outcome(wall, runs, converged, surplus)
+        if not sample.code:
+            if _is_up(bench):
+                return Outcome(wall, runs, "")
+            counts = census(bench.cloud).items()
+            if extra := [kind for kind, count in counts if count > 1 and kind not in _PARTS]:
+                kinds = " and ".join(f"{kind.replace('_', ' ')}s" for kind in extra)
+                return Outcome(wall, runs, f"reports success, and leaves stray {kinds}")
+            claimed = claimed or Outcome(wall, runs, "reports success, and the stack stays wrong")
+            if not sample.writes:
+                break
+        time.sleep(2 * LAG)
+        tool.mend()
+    return claimed or Outcome(wall, _MOST_RUNS, "still fails")
 
 
 def _is_up(bench: Bench) -> bool:
@@ -52,19 +64,11 @@ def _is_up(bench: Bench) -> bool:
 
 
 def _summary(outcomes: Sequence[Outcome]) -> str:
-    good = [each for each in outcomes if each.converged]
-    parts = []
-    if good:
-        fewest, most = min(each.runs for each in good), max(each.runs for each in good)
-        runs = f"{fewest} to {most}" if fewest < most else str(most)
-        parts.append(f"{median(good):.1f} s in {runs} run{'s' * (most > 1)}")
-    if bad := [each for each in outcomes if not each.converged]:
-        parts.append(
-            f"not converged after {_MOST_RUNS} runs in {len(bad)} of {len(outcomes)} tries"
-        )
-    if surplus := sorted({kind.replace("_", " ") for each in bad for kind in each.surplus}):
-        parts.append(f"duplicated: {', '.join(surplus)}")
-    return "; ".join(parts)
+    fewest, most = min(each.runs for each in outcomes), max(each.runs for each in outcomes)
+    runs = f"{fewest} to {most}" if fewest < most else str(most)
+    flaws = Counter(each.flaw for each in outcomes if each.flaw)
+    notes = (f"{flaw} ({count} of {len(outcomes)} tries)" for flaw, count in flaws.items())
+    return "; ".join([f"{median(outcomes):.1f} s in {runs} run{'s' * (most > 1)}", *notes])
 
 
 def _in_one_run(outcomes: Sequence[Outcome]) -> bool:
@@ -74,22 +78,24 @@ def _in_one_run(outcomes: Sequence[Outcome]) -> bool:
 def measure(bench: Bench) -> Iterator[Line]:
     tools = [bench.infra, bench.ours, *bench.peers]
     for tool in tools:
+        # This warms each tool, and shows that a failure under lag is no fault of its files.
         bench.reset()
-        tool.begin("vpc")
-        tool.apply("vpc").ok()
+        tool.begin("stack")
+        tool.apply("stack").ok()
+        if not _is_up(bench):
+            raise Invalid(f"{tool.name} does not build the stack even without lag")
     idle = {"": lambda: bench.infra.call("test.arg", program="salt-run").ok()}
     start_up = median(interleave(idle, bench.repeats)[""])
     builders = {tool: partial(_build, bench, tool, itertools.count()) for tool in tools}
+    in_turn = [builders.pop(bench.ours)()]
     outcomes = interleave(builders, bench.repeats)
-    infra, in_turn = outcomes[bench.infra], outcomes[bench.ours]
+    infra = outcomes[bench.infra]
     limit = 1.25 * UNAVOIDABLE + start_up
     yield Line("unavoidable lag; `salt-run` start-up", f"{UNAVOIDABLE:g} s; {start_up:.1f} s")
     met = _in_one_run(infra) and median(infra) <= limit
     yield Line("salt-ext, `infra.apply`", _summary(infra), f"at most {limit:.1f} s", met)
     yield Line("salt-ext, `state.apply`", _summary(in_turn), "one run", _in_one_run(in_turn))
     for peer in bench.peers:
-        figure, beaten = _summary(outcomes[peer]), _in_one_run(infra)
-        if good := [each for each in outcomes[peer] if each.converged]:
-            ratio = median(good) / median(infra)
-            figure, beaten = f"{ratio:.1f}x our time: {figure}", beaten and ratio > 1
-        yield Line(peer.name, figure, "slower than `infra.apply`", beaten)
+        good = [each for each in outcomes[peer] if each.converged]
+        beaten = _in_one_run(infra) and (not good or median(good) > median(infra))
+        yield Line(peer.name, _summary(outcomes[peer]), "no right stack sooner", beaten)

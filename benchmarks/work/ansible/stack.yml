@@ -22,6 +22,7 @@
     - amazon.aws.ec2_vpc_net:
         name: demo-vpc
         cidr_block: 10.20.0.0/16
+        dns_support: true
         dns_hostnames: true
         tags: {team: platform}
       register: network

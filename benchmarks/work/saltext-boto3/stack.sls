@@ -3,7 +3,13 @@ demo-key:
     - upload_public: {{ pillar['public_key'] | yaml_encode }}
 
 demo-role:
-  boto3_iam_role.present: []
+  boto3_iam_role.present:
+    - policy_document:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal: {Service: ec2.amazonaws.com}
+            Action: sts:AssumeRole
 
 demo-vpc:
   boto3_vpc.present:
