@@ -72,6 +72,8 @@ LATE = {
 }
 """Kinds that can exist before some of what they name: that kind, and the arguments that wait."""
 
+_MAKERS = {"delete_vpc_peering_connection": "vpc_peering_connection_present"}
+"""For a removal that is not named after the state that it undoes."""
 _GLOBAL = ("aws_iam_role", "aws_dns_record")
 _REQUISITES = ("require", "watch", "onchanges", "onfail", "prereq", "listen", "use")
 _SALTS_OWN = frozenset(
@@ -114,6 +116,7 @@ def arguments_of(low: Low) -> dict[str, Any]:
 def declared_by(low: Low) -> Declared | None:
     """None for a state that is not ours."""
     module, arguments = low["state"], arguments_of(low)
+    maker = _MAKERS.get(low["fun"]) or low["fun"].replace("absent", "present")
     absent: tuple[str, Mapping[str, Any]] | None
     if module in REFERENCES:
         kind, name, absent = module, str(low["name"]).strip(), (f"{module}.absent", arguments)
@@ -122,7 +125,7 @@ def declared_by(low: Low) -> Declared | None:
             for path, target in REFERENCES[kind].items()
             for each in _names(arguments, path.split("."))
         ]
-    elif old := describe(module, low["fun"].replace("absent", "present"), low["name"], arguments):
+    elif old := describe(module, maker, low["name"], arguments):
         kind, name, absent, references = old.kind, old.name, old.absent, old.references
     else:
         return None
@@ -132,7 +135,7 @@ def declared_by(low: Low) -> Declared | None:
         name,
         tuple(dict.fromkeys(references)),
         absent,
-        removes=low["fun"].endswith("absent"),
+        removes=maker != low["fun"],
         region=region and str(region).strip(),
         profile=digest(repr(arguments.get("profile"))),
     )

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from salt.exceptions import SaltException
+
 from salt_ext.bridge.settings import Scope
 from salt_ext.core.errors import InputError
 from salt_ext.core.run import Local, NeedsWork
@@ -65,11 +67,15 @@ class Engine:
 
     def call(self, low: Low) -> Result:
         """Run a state here and now, if its requisites and conditions allow."""
-        self._state.call_chunk(low, self.results, self.chunks)
-        if tag_of(low) not in self.results:
-            # That was the preview for a `prereq` whose own state never came to ask for it.
-            low["__prereq__"] = False
+        try:
             self._state.call_chunk(low, self.results, self.chunks)
+            if tag_of(low) not in self.results:
+                # That was the preview for a `prereq` whose own state never came to ask for it.
+                low["__prereq__"] = False
+                self._state.call_chunk(low, self.results, self.chunks)
+        except SaltException as error:
+            # An unknown argument, for which Salt would drop the results of the whole run.
+            return {"result": False, "changes": {}, "comment": str(error)}
         return self.results.pop(tag_of(low))
 
     def glance(self, low: Low) -> Result | None:

@@ -34,19 +34,20 @@ class _Place:
     profile: str | None
     region: str | None = None
     """Or data center, or zone."""
+    optional: bool = False
+    """A zone that nobody asked for by name."""
     cloud: Any = None
 
 
 def machines(scope: Scope, request: Inventory, only: Collection[str] | None = None) -> Report:
     """``only`` holds ids."""
-    errors: list[Report] = []
+    failures: list[tuple[_Place, CloudError]] = []
 
     def attempt(work: Callable[[_Place], list[T]], place: _Place) -> list[T]:
         try:
             return work(place)
         except CloudError as error:
-            where = {"provider": place.provider, "profile": place.profile, "region": place.region}
-            errors.append({**where, "error": str(error)})
+            failures.append((place, error))
             return []
 
     def everywhere(work: Callable[[_Place], list[T]], places: Sequence[_Place]) -> list[T]:
@@ -64,11 +65,27 @@ def machines(scope: Scope, request: Inventory, only: Collection[str] | None = No
     found = {(each["provider"], each["id"]): each for each in reversed(listed)}
     kept = [each for each in found.values() if only is None or each["id"] in only]
     kept.sort(key=lambda each: [each[key] or "" for key in ("provider", "region", "name", "id")])
-    errors.sort(key=str)
+    errors = sorted(_errors(failures, places), key=str)
     summary = f"{len(kept)} machine{'s' * (len(kept) != 1)}."
     summary += f" Places that did not answer: {len(errors)}." if errors else ""
     code = report.FAILED if errors else 0
     return report.finished(code, machines=kept, errors=errors, summary=summary)
+
+
+def _errors(
+    failures: Sequence[tuple[_Place, CloudError]], places: Sequence[_Place]
+) -> Iterator[Report]:
+    """Google lists zones that only some projects may use. Those count only if all are denied."""
+    denied = {
+        place
+        for place, error in failures
+        if place.optional and isinstance(error, ProviderError) and error.code == "PERMISSION_DENIED"
+    }
+    answered = {place.profile for place in places if place.optional and place not in denied}
+    for place, error in failures:
+        if place not in denied or place.profile not in answered:
+            where = {"provider": place.provider, "profile": place.profile, "region": place.region}
+            yield {**where, "error": str(error)}
 
 
 def _accounts(scope: Scope, request: Inventory) -> Iterator[_Place]:
@@ -92,6 +109,7 @@ def _connected(scope: Scope, place: _Place) -> _Place:
 
 
 def _regions(account: _Place, request: Inventory) -> list[_Place]:
+    """Listing the data centers or zones also logs in, once for all threads."""
     cloud = account.cloud
     if account.provider == "clc":
         known = catalog.locations(cloud)
@@ -99,7 +117,8 @@ def _regions(account: _Place, request: Inventory) -> list[_Place]:
         names = [each.upper() for each in chosen or known]
     elif account.provider == "gcp":
         known = cloud.zones()
-        names = request.zones or (cloud.chosen_zone and [cloud.chosen_zone]) or known
+        chosen = request.zones or (cloud.chosen_zone and [cloud.chosen_zone])
+        names, account = chosen or known, replace(account, optional=not chosen)
     elif request.regions == ["all"]:
         names = [each["RegionName"] for each in cloud.ec2.describe_regions()["Regions"]]
     else:
@@ -115,7 +134,8 @@ def _machines(place: _Place, request: Inventory) -> list[Report]:
     elif place.provider == "clc":
         rows = list(_servers(place))
     else:
-        rows = [(each, each["accelerator_type"], each["labels"]) for each in _tpus(place, request)]
+        found = node.FINDER.find(place.cloud.in_zone(place.region))
+        rows = [(each, each["accelerator_type"], each["labels"]) for each in found]
     return [
         {
             "provider": place.provider,
@@ -141,13 +161,3 @@ def _servers(place: _Place) -> Iterator[tuple[Resource, str, dict[str, str]]]:
     for each in found:
         tags = {names.get(key, key): value for key, value in each["custom_fields"].items()}
         yield each, f"{each['cpu']} CPU, {each['memory']} GB", tags
-
-
-def _tpus(place: _Place, request: Inventory) -> list[Resource]:
-    try:
-        return node.FINDER.find(place.cloud.in_zone(place.region))
-    except ProviderError as error:
-        # Google lists zones that only some projects may use.
-        if error.code == "PERMISSION_DENIED" and not (request.zones or place.cloud.chosen_zone):
-            return []
-        raise

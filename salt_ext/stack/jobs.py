@@ -64,8 +64,9 @@ def held_ids(engine: Engine, sls: Sequence[str]) -> set[str]:
         result = results[node]
         if result["result"] is False:
             raise CloudError(f"Cannot tell what {node.label} manages: {result['comment']}")
-        held = [result.get("resource"), *result.get("instances", ()), *result.get("servers", ())]
-        ids.update(each["id"] for each in held if each)
+        resource = result.get("resource") or {}
+        sets = (result.get("instances"), result.get("servers"), resource.get("instances"))
+        ids.update(each["id"] for part in ([resource], *sets) for each in part or () if each)
     return ids
 
 

@@ -103,7 +103,8 @@ def _holders(kind: str) -> list[str]:
 
 
 def _is_late(node: Node, other: Node) -> bool:
-    return _of(node).kind in LATE and LATE[_of(node).kind][0] == _of(other).kind
+    late = LATE.get(_of(node).kind)
+    return bool(late and other.declared and other.declared.kind == late[0])
 
 
 def _of(node: Node) -> Declared:

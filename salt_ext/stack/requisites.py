@@ -33,7 +33,7 @@ class Requisites:
                 if other is not node:
                     tie(node, other, Tie.REQUISITE)
             for other in self._targets(node, ("prereq",)):
-                tie(other, node, Tie.REQUISITE)
+                tie(other, node, Tie.NEED)
 
     def tie_previews(self) -> None:
         """A ``prereq`` previews its target, which needs all else that the target waits for."""

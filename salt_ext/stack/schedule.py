@@ -13,7 +13,10 @@ Watcher = Callable[[Node, Result | None], None]
 """Told of a state that starts to work (None), and of every state that ends."""
 
 _POLL = 0.02
-_NOT_IN_A_FORK = ("check_cmd", "fire_event", "reload_modules", "reload_grains", "reload_pillar")
+_NOT_IN_A_FORK = (
+    *("check_cmd", "fire_event", "no_log"),
+    *("reload_modules", "reload_grains", "reload_pillar"),
+)
 """Salt acts on these when a parallel state starts, not when it ends."""
 _NOT_TWICE = ("unless", "onlyif", "creates", "retry")
 

@@ -66,6 +66,13 @@ def test_all_three_providers_and_the_machines_of_one_file(cloud, infra):
     assert sorted(each["id"] for each in declared) == cloud.true_ids("server")
 
 
+@pytest.mark.parametrize(("times", "code"), [(1, 0), (99, 1)])
+def test_a_zone_that_google_denies_counts_only_if_all_are_denied(cloud, infra, times, code):
+    denied = cloud.refuse("tpu.list_nodes", "PERMISSION_DENIED", status=403, times=times)
+    assert infra("inventory", providers="gcp")["retcode"] == code
+    assert denied.fired
+
+
 def test_the_roster_gives_running_machines_to_salt_ssh(cloud, infra):
     ec2 = cloud.aws("ec2")
     names = ["web", "web", "web-solo", "web-off", "web/../x", "db"]

@@ -136,6 +136,11 @@ def test_a_state_waits_in_vain_for_a_prereq_that_cannot_run(cloud, infra):
     assert cloud.leftovers() == []
 
 
+def test_a_bad_argument_of_another_state_loses_no_result(cloud, infra):
+    sls = {**VPC, "bad": state("environ.setenv", value="1", colour=1)}
+    assert infra.outcomes("plan", sls) == {"main": "create", "bad": "failed"}
+
+
 def test_failhard_stops_everything(cloud, infra):
     sls = {"stop": state("test.fail_without_changes", failhard=True), **VPC}
     assert infra.outcomes("apply", sls) == {"stop": "failed", "main": "skipped"}
