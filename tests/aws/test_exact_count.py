@@ -149,3 +149,16 @@ def test_drift_in_several_machines_is_mended_together(cloud, converge, salt, mac
         "t3.large"
     }
     assert cloud.count_calls("StopInstances") == cloud.count_calls("StartInstances") == 1
+
+
+def test_a_killed_launch_that_is_rerun_much_later_still_reaches_the_count(
+    cloud, minion, apply, clock, machine
+):
+    def scale(count):
+        return apply(PRESENT, "web", exact_count=count, **machine)
+
+    assert minion.killed(cloud, "RunInstances", lambda: scale(1))
+    clock.sleep(3600)
+
+    assert scale(2)["result"] is True
+    assert len(cloud.true_ids("instance")) == 2

@@ -176,3 +176,13 @@ def test_the_last_of_101_roles_is_found(cloud, highstate, iam, may_list_details)
     highstate({name: state(PRESENT, instance_profile=False) for name in names[-10:]}).unchanged()
 
     assert cloud.writes() == []
+
+
+def test_a_boundary_is_set_and_tags_are_purged(converge, iam):
+    converge(PRESENT, "web", tags={"a": "b"})
+
+    converge(PRESENT, "web", permissions_boundary="ReadOnlyAccess", purge_tags=True)
+
+    role = iam.get_role(RoleName="web")["Role"]
+    assert role["PermissionsBoundary"]["PermissionsBoundaryArn"].endswith("/ReadOnlyAccess")
+    assert [tag["Key"] for tag in role["Tags"]] == ["salt-ext:token"]

@@ -283,6 +283,37 @@ class TestDrift:
 
         assert "IamInstanceProfile" not in web()
 
+    def test_monitoring_goes_off_and_tags_are_purged(self, converge, web):
+        converge(PRESENT, "web", monitoring=True, tags={"team": "a"})
+
+        converge(PRESENT, "web", monitoring=False, purge_tags=True)
+
+        assert (web()["Monitoring"]["State"], tags_of(web())) == ("disabled", {"Name": "web"})
+
+    def test_groups_are_those_of_the_first_interface(self, converge, salt, ec2, web, subnet):
+        group = salt("aws_security_group.create", "front", vpc="main")["id"]
+        second = ec2.create_network_interface(SubnetId=subnet)["NetworkInterface"]
+        ec2.attach_network_interface(
+            NetworkInterfaceId=second["NetworkInterfaceId"],
+            InstanceId=web()["InstanceId"],
+            DeviceIndex=1,
+        )
+
+        converge(PRESENT, "web", security_groups="front")
+
+        groups = {
+            each["Attachment"]["DeviceIndex"]: [it["GroupId"] for it in each["Groups"]]
+            for each in web()["NetworkInterfaces"]
+        }
+        assert groups == {0: [group], 1: [it["GroupId"] for it in second["Groups"]]}
+
+    def test_a_placement_group_is_joined_while_stopped(self, converge, ec2, web):
+        ec2.create_placement_group(GroupName="near", Strategy="cluster")
+
+        converge(PRESENT, "web", placement_group="near", ebs_optimized=True, allow_stop=True)
+
+        assert (web()["Placement"]["GroupName"], web()["EbsOptimized"]) == ("near", True)
+
     def test_a_new_type_needs_allow_stop(self, converge, refused, web, attribute):
         assert "allow_stop: True" in refused(PRESENT, "web", instance_type="t3.large")
 

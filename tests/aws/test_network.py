@@ -34,6 +34,14 @@ class TestVpc:
 
         assert all(part in comment for part in ("10.0.0.0/16", "10.1.0.0/16", "replace: True"))
 
+    def test_tenancy_changes_in_place_one_way(self, cloud, converge, refused, ec2):
+        converge("aws_vpc.present", "main", cidr_block="10.0.0.0/16", tenancy="Dedicated")
+
+        converge("aws_vpc.present", "main", tenancy="default")
+
+        assert vpc_of(ec2, named(cloud, "vpc", "main"))["InstanceTenancy"] == "default"
+        assert "replace: True" in refused("aws_vpc.present", "main", tenancy="dedicated")
+
     def test_replace(self, cloud, converge, ec2, vpc):
         converge("aws_vpc.present", "main", cidr_block="10.1.0.0/16", replace=True)
 

@@ -8,7 +8,7 @@ from unittest import mock
 from salt_ext.sandbox import Faults
 from tests.torture.examples import CHECKS
 
-# Seeds take these in turn: half are AWS, of which a fifth in the old names.
+# Seeds take these in turn: half are AWS, and a fifth of those use the old names.
 _ROTATION = [
     "stack",
     "clc",

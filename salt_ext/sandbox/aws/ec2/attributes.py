@@ -110,6 +110,15 @@ def _modify_metadata(context: Context) -> Json:
     return {"InstanceId": machine.id, "InstanceMetadataOptions": found}
 
 
+@action("ec2", "ModifyInstancePlacement")
+def _modify_placement(context: Context) -> Json:
+    require_state(machine := _machine(context), "stopped")
+    if name := context.params.get("GroupName", ""):
+        describe.ids_of_names(context, kinds.PLACEMENT_GROUP, [name])
+    machine.placement.group_name = name
+    return {"Return": True}
+
+
 def _association(machine: Any, state: str = "associated") -> Json:
     return {
         "AssociationId": machine.profile_association,
