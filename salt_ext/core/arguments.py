@@ -12,7 +12,9 @@ from salt_ext.core.values import Flag, Name, Seconds
 
 M = TypeVar("M", bound="Model")
 
-_SECRET = re.compile(r"secret|passw|token|user_data|key|credential|contents|profile|metadata")
+_SECRET = re.compile(
+    r"secret|passw|token|user_?data|cloud_init|key|credential|contents|profile|metadata", re.I
+)
 
 
 class Model(BaseModel):
