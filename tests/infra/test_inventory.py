@@ -68,6 +68,7 @@ def test_all_three_providers_and_the_machines_of_one_file(cloud, infra):
 
 @pytest.mark.parametrize(("times", "code"), [(1, 0), (99, 1)])
 def test_a_zone_that_google_denies_counts_only_if_all_are_denied(cloud, infra, times, code):
+    cloud.tpu.add_zone("europe-west4-a")
     denied = cloud.refuse("tpu.list_nodes", "PERMISSION_DENIED", status=403, times=times)
     assert infra("inventory", providers="gcp")["retcode"] == code
     assert denied.fired

@@ -30,7 +30,7 @@ def launch_sources(survey: Survey) -> Iterator[State]:
     for kind in (TEMPLATE, LAUNCH_CONFIG):
         for found in survey.all(kind):
             groups = [survey.get(GROUP, each) for each in found["security_group_ids"]]
-            homes = {each and each["vpc_id"] for each in groups}
+            homes = {each["vpc_id"] if each else None for each in groups}
             home = homes.pop() if len(homes) == 1 else None
             if survey.vpc_id not in (None, home):
                 continue
