@@ -16,6 +16,8 @@ _QUIET_SECONDS = 5.0
 _LOG_EVERY = 30.0
 # A pause in proportion to the time gone by overshoots any wait by about that proportion.
 _SHORTEST_PAUSE, _PAUSE_RATIO, _LONGEST_PAUSE = 0.2, 0.12, 15.0
+# A new resource that one call misses is often there for the next, so the first tries come sooner.
+_FIRST_PAUSE = 0.03
 
 
 class NotYet(Exception):
@@ -25,7 +27,7 @@ class NotYet(Exception):
 def wait_for(what: str, probe: Callable[[], T], timeout: float) -> T:
     """Call ``probe`` until it stops raising :class:`NotYet`. It runs once more at the deadline."""
     start = clock.now()
-    next_log = _QUIET_SECONDS
+    next_log, shortest = _QUIET_SECONDS, _FIRST_PAUSE
     while True:
         # Taken before the probe: only an answer asked for after the deadline may end the wait.
         late = clock.now() - start >= timeout
@@ -41,7 +43,8 @@ def wait_for(what: str, probe: Callable[[], T], timeout: float) -> T:
             if elapsed >= next_log:
                 log.warning("Waiting for %s (%.0f s so far): %s", what, elapsed, state)
                 next_log = elapsed + _LOG_EVERY
-        pause = min(max(_SHORTEST_PAUSE, elapsed * _PAUSE_RATIO), _LONGEST_PAUSE)
+        pause = min(max(shortest, elapsed * _PAUSE_RATIO), _LONGEST_PAUSE)
+        shortest = min(shortest * 2, _SHORTEST_PAUSE)
         clock.sleep(min(pause * random.uniform(0.7, 1.0), timeout - elapsed))
 
 
