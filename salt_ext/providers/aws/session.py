@@ -92,7 +92,9 @@ class Session:
             raise InputError(NO_REGION)
         if self._sdk.get_credentials() is None:
             raise InputError(NO_CREDENTIALS)
-        return self._client_of(self._role_sdk if self.profile.role_arn else self._sdk, service)
+        client = self._client_of(self._role_sdk if self.profile.role_arn else self._sdk, service)
+        collector.settle()
+        return client
 
     def _client_of(self, sdk: Any, service: str) -> Any:
         from botocore.config import Config
