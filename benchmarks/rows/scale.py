@@ -8,10 +8,13 @@ from benchmarks import accounts
 from benchmarks.bench import Bench
 from benchmarks.measure import Invalid, Sample, interleave, median
 from benchmarks.report import Line, at_most
-from salt_ext.core.batch import PAGE
 
 SMALL, LARGE = 1000, 10000
 _EMPTY = 1
+# EC2's limits: a filter takes 200 names, and a reply holds 100 route tables.
+_PAGE, _PAGES = 200, {"aws_route_table": 100}
+# Our share is the difference of two medians. Quadratic growth would be eight times over this.
+_NOISE = 1.25
 
 
 def _runner(
@@ -30,9 +33,9 @@ def _unchanged(bench: Bench, job: str, account: int, count: int) -> Sample:
 
 
 def _pages(size: int) -> int:
-    """How many filters it takes to name every resource once."""
+    """How many calls it takes to read every resource once, by name."""
     units = size // sum(accounts.MIX.values())
-    return sum(math.ceil(units * count / PAGE) for count in accounts.MIX.values())
+    return sum(math.ceil(units * n / _PAGES.get(kind, _PAGE)) for kind, n in accounts.MIX.items())
 
 
 def growth(bench: Bench) -> Iterator[Line]:
@@ -61,7 +64,7 @@ def growth(bench: Bench) -> Iterator[Line]:
     )
     for what, small, large in zip(("CPU time", "memory"), own[SMALL], own[LARGE], strict=True):
         ratio = large / small if small > 0 else math.inf
-        yield at_most(f"growth of our {what}", ratio, LARGE / SMALL, digits=1)
+        yield at_most(f"growth of our {what}", ratio, _NOISE * LARGE / SMALL, digits=1)
 
 
 def crowded(bench: Bench) -> Iterator[Line]:
