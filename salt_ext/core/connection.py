@@ -44,6 +44,8 @@ class Connection(ABC):
         self.writes: list[str] = []
         """Every write that took effect, or may have. A failed step is judged by it."""
         self.secrets: set[str] = set()
+        self.named: dict[tuple[str, str], set[str]] = {}
+        """By kind and name, the ids that have been seen to have that name."""
         self._cache = cache
         self._journals: dict[str, Journal] = {}
         self._seen: dict[str, dict[str, float]] = {}

@@ -13,6 +13,9 @@ from salt_ext.core.wait import NotYet, within
 
 C = TypeVar("C", bound=Connection)
 
+_LOOK_AGAIN = 3.0
+"""What had this name a moment ago may be flickering, or a script may have deleted it."""
+
 
 def _always(_: Resource) -> bool:
     return True
@@ -62,6 +65,9 @@ class Finder(Generic[C]):
             and (dead or self.alive(resource))
         ]
         cloud.saw((resource["id"] for resource in found if self.alive(resource)), self.kind)
+        for resource in found:
+            if resource.get("name") not in (None, resource["id"]):
+                cloud.named.setdefault((self.kind, resource["name"]), set()).add(resource["id"])
         return sorted(found, key=lambda resource: (resource.get("name") or "", resource["id"]))
 
     def get(self, cloud: C, name: str, where: Where | None = None) -> Resource | None:
@@ -195,6 +201,7 @@ class _Sight(Generic[C]):
         self._names = names or ()
         self._found: dict[str, Resource] = {}
         self._keys = {digest(name): name for name in self._names} if entries else {}
+        self._look_again_until = clock.now() + min(_LOOK_AGAIN, cloud.window)
         self._creates = [
             entry
             for entry in entries
@@ -242,6 +249,13 @@ class _Sight(Generic[C]):
             for name in self._names
             if name not in self._found and name not in gone_ids
             if (doubt := self._cloud.doubt(name, self._finder.kind))
+        ]
+        missing += [
+            (resource_id, self._look_again_until)
+            for name in self._names
+            for resource_id in self._cloud.named.get((self._finder.kind, name), ())
+            if resource_id not in self._found and resource_id not in gone_ids
+            if self._cloud.doubt(resource_id, self._finder.kind)
         ]
         for entry in list(self._creates):
             end = entry.at + self._cloud.window

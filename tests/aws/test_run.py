@@ -114,3 +114,20 @@ def test_our_own_write_outranks_a_stale_read(cloud, apply, ec2, seed):
     assert apply("aws_vpc.absent", "main")["changes"] == {}
     assert apply("aws_vpc.present", "main", **MAIN)["changes"]
     assert len(cloud.true_ids("vpc")) == 1
+
+
+def test_what_one_state_saw_by_name_is_not_missed_by_the_next(cloud, minion, highstate, salt):
+    flicker = cloud.hide_new("vpc", reads=0)
+    salt("aws_vpc.create", "main", "10.0.0.0/16")
+    minion.forget()
+    flicker.after, flicker.reads = 1, 3
+
+    highstate(
+        {
+            "main": state("aws_vpc.present", **MAIN),
+            "script": state("test.succeed_with_changes"),
+            "again": state("aws_vpc.present", name="main", **MAIN),
+        }
+    ).ok()
+
+    assert flicker.fired == 3 and len(cloud.true_ids("vpc")) == 1
