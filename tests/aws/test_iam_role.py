@@ -66,6 +66,13 @@ def test_a_policy_is_a_mapping_or_json_or_a_file_from_any_editor(minion, converg
     )
 
 
+def test_an_effect_in_another_letter_case(converge, iam):
+    converge(PRESENT, "web", policies={"p": allow("s3:Get*", Effect="deny ", Resource="*")})
+
+    stored = iam.get_role_policy(RoleName="web", PolicyName="p")["PolicyDocument"]
+    assert '"Deny"' in json.dumps(stored)
+
+
 def test_given_policies_are_the_whole_set(converge, unchanged, iam):
     own = iam.create_policy(
         PolicyName="own", Path="/x/", PolicyDocument=json.dumps(allow("s3:Get*"))
@@ -113,6 +120,10 @@ def test_an_account_id_that_lost_its_leading_zero_is_refused(highstate, cloud):
         ({"policies": {"p": "salt://missing.json"}}, "was not found"),
         ({"policies": {"a b": allow("s3:Get*")}}, "Rename it"),
         ({"policies": {"p": allow(*(f"s3:Get{n:020}" for n in range(400)))}}, "IAM takes 10240"),
+        ({"policies": {"p": allow("s3:Get*") | {"Version": "17/10/2012"}}}, "is 2012-10-17"),
+        ({"policies": {"p": allow("s3:Get*", Effect="Allow.")}}, "Allow or Deny"),
+        ({"policies": {"p": allow("s3:Get*", Resources="*")}}, "did you mean `Resource`?"),
+        ({"policies": {"p": allow()}}, "needs an `Action`"),
         ({"managed_policies": ["Typo"]}, "No managed policy"),
         ({"tags": {"a": "b,c"}}, "IAM tags take only"),
         ({"path": "service"}, "slash"),

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator
 
+from salt_ext.core.arguments import unknown
 from salt_ext.core.resource import as_list
 from salt_ext.core.values import Document, account_id
 
@@ -21,6 +22,11 @@ EC2_MAY_ASSUME = {
     ],
 }
 _PRINCIPALS = ("Principal", "NotPrincipal")
+_STATEMENT_KEYS = (
+    *("Sid", "Effect", "Action", "NotAction", "Resource", "NotResource", "Condition"),
+    *_PRINCIPALS,
+)
+_VERSIONS = ("2012-10-17", "2008-10-17")
 _ACCOUNT_KEY = re.compile(r"(Account|Owner)$", re.I)
 
 
@@ -28,10 +34,21 @@ def _account(value: Any) -> Any:
     return [account_id(each) for each in value] if isinstance(value, list) else account_id(value)
 
 
+def _refuse_unknown(mapping: Mapping[str, Any], known: tuple[str, ...]) -> None:
+    for key in mapping:
+        if key not in known:
+            raise ValueError(unknown(key, known))
+
+
 def _statement(statement: Any) -> dict[str, Any]:
     if not isinstance(statement, Mapping) or "Effect" not in statement:
         raise ValueError("each item of `Statement` needs to be a mapping with an `Effect`")
-    mended = dict(statement)
+    _refuse_unknown(statement, _STATEMENT_KEYS)
+    mended = {**statement, "Effect": str(statement["Effect"]).strip().capitalize()}
+    if mended["Effect"] not in ("Allow", "Deny"):
+        raise ValueError(f"`Effect` is Allow or Deny, not {statement['Effect']!r}")
+    if not (mended.get("Action") or mended.get("NotAction")):
+        raise ValueError("each item of `Statement` needs an `Action`")
     for key in _PRINCIPALS:
         if isinstance(mended.get(key), Mapping) and "AWS" in mended[key]:
             mended[key] = {**mended[key], "AWS": _account(mended[key]["AWS"])}
@@ -52,6 +69,12 @@ def _statement(statement: Any) -> dict[str, Any]:
 
 
 def _checked(document: dict[str, Any]) -> dict[str, Any]:
+    _refuse_unknown(document, ("Version", "Id", "Statement"))
+    if str(document.get("Version", _VERSIONS[0])) not in _VERSIONS:
+        raise ValueError(
+            f"`Version` names the policy language, and is {_VERSIONS[0]}, "
+            f"not {document['Version']!r}"
+        )
     if not (statements := document.get("Statement")):
         raise ValueError("needs a `Statement`")
     mended = [_statement(each) for each in as_list(statements)]
