@@ -5,6 +5,7 @@ import random
 import time
 
 import pytest
+from saltfactories.plugins.event_listener import EventListener
 
 # google-auth reads this when it is imported.
 os.environ["NO_GCE_CHECK"] = "true"
@@ -15,6 +16,23 @@ from tests.support.cli import Cli
 from tests.support.environment import CLOUD_VARIABLES
 from tests.support.in_process import InProcess
 from tests.support.minion import PUBLIC_KEY
+
+LOOPBACK = "127.0.0.1"
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_sessionstart(session):
+    """pytest-salt-factories would have this server, and the next, listen on every address."""
+    session.config.pluginmanager.get_plugin("saltfactories-log-server").log_host = LOOPBACK
+    return (yield)
+
+
+@pytest.fixture(scope="session")
+def event_listener():
+    listener = EventListener()
+    listener.host, listener.address = LOOPBACK, f"tcp://{LOOPBACK}:{listener.port}"
+    with listener:
+        yield listener
 
 
 @pytest.fixture(scope="session")

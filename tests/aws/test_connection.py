@@ -167,8 +167,9 @@ class TestBadInput:
 
     def test_a_missing_library_is_named(self, refused, monkeypatch):
         monkeypatch.setitem(sys.modules, "botocore.session", None)
+        unused = {"access_key": "AKIANEVERUSED", "secret_key": "fake"}
 
-        assert "needs the library botocore" in refused("aws_vpc.present", "main", **MAIN)
+        assert "needs the library botocore" in refused("aws_vpc.present", "main", profile=unused)
 
     def test_a_timeout_names_the_resource_and_its_last_state(self, cloud, apply):
         cloud.reset(Faults(lag=10, flicker=0))

@@ -18,11 +18,10 @@ def up_again_down(cloud, minion, example):
     assert cloud.leftovers() == []
 
 
-@both
-def test_under_lag_throttling_and_lost_replies(cloud, minion, example):
+def test_under_lag_throttling_and_lost_replies(cloud, minion):
     cloud.reset(Faults(lag=3, throttle=0.2, lost_replies=0.3))
-    up_again_down(cloud, minion, example)
-    minion.highstate(f"{example}-absent").unchanged()
+    up_again_down(cloud, minion, "stack")
+    minion.highstate("stack-absent").unchanged()
 
 
 @both

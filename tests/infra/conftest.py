@@ -36,10 +36,12 @@ class Infra(Minion):
 
 
 @pytest.fixture
-def infra(cloud, tmp_path, monkeypatch):
+def infra(cloud, warm_minion, monkeypatch):
     # Finding the real grains takes longer than most of these tests.
     monkeypatch.setattr(salt.loader, "grains", lambda *_, **__: {"id": "test", "os": "Linux"})
-    master = Infra(tmp_path / "master")
+    # Salt's file server has one set of roots in a process, so the two must share a folder.
+    master = Infra(warm_minion.root)
+    master.forget()
     master.set_pillar({"image": cloud.image, "public_key": PUBLIC_KEY})
     return master
 

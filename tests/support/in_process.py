@@ -10,6 +10,8 @@ import salt.config
 import salt.payload
 import salt.state
 
+from salt_ext.providers.aws import account
+from salt_ext.providers.aws.session import Session
 from tests.support.minion import Minion, Results, state
 
 # Salt adds importers of a form that pytest cannot call, and that Python 3.12 ignores.
@@ -18,11 +20,24 @@ sys.meta_path[:] = [each for each in sys.meta_path if hasattr(each, "find_spec")
 salt._logging.shutdown_temp_handler()
 
 
+_sessions = {}
+
+
+def _kept_session(profile, assume):
+    """Building botocore's clients is half of a run's time, and they hold nothing of a run."""
+    if profile.role_arn:
+        return Session(profile, assume)
+    environment = sorted(pair for pair in os.environ.items() if pair[0].startswith("AWS_"))
+    key = repr((dict(profile), environment))
+    return _sessions.get(key) or _sessions.setdefault(key, Session(profile, assume))
+
+
 class InProcess(Minion):
     """Each run starts with an empty ``__context__``, as a new salt-call does."""
 
     def __init__(self, root, **config):
         super().__init__(root, **config)
+        account.Session = _kept_session
         opts = salt.config.minion_config(str(self.etc / "minion"))
         opts |= {"grains": {"id": "test", "os": "Linux"}, "saltenv": "base"}
         self._context = {}

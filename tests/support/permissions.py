@@ -72,7 +72,9 @@ def pytest_runtest_logreport(report):
 
 def pytest_sessionfinish(session):
     mode = session.config.getoption("permissions")
-    if not mode or hasattr(session.config, "workerinput") or session.exitstatus:
+    if not mode or hasattr(session.config, "workerinput"):
+        return
+    if session.exitstatus and mode == "check":
         return
     intro, _, table = PAGE.read_text().partition(_HEAD)
     if mode == "write":
