@@ -15,6 +15,7 @@ T = TypeVar("T")
 _QUIET_SECONDS = 5.0
 _LOG_EVERY = 30.0
 # A pause in proportion to the time gone by overshoots any wait by about that proportion.
+# Most waits end within the quiet seconds, and a stack adds theirs up, so those do not count.
 _SHORTEST_PAUSE, _PAUSE_RATIO, _LONGEST_PAUSE = 0.2, 0.12, 15.0
 # A new resource that one call misses is often there for the next, so the first tries come sooner.
 _FIRST_PAUSE = 0.03
@@ -43,7 +44,7 @@ def wait_for(what: str, probe: Callable[[], T], timeout: float) -> T:
             if elapsed >= next_log:
                 log.warning("Waiting for %s (%.0f s so far): %s", what, elapsed, state)
                 next_log = elapsed + _LOG_EVERY
-        pause = min(max(shortest, elapsed * _PAUSE_RATIO), _LONGEST_PAUSE)
+        pause = min(max(shortest, (elapsed - _QUIET_SECONDS) * _PAUSE_RATIO), _LONGEST_PAUSE)
         shortest = min(shortest * 2, _SHORTEST_PAUSE)
         clock.sleep(min(pause * random.uniform(0.7, 1.0), timeout - elapsed))
 

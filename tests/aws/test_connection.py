@@ -72,7 +72,8 @@ class TestProfiles:
 
     def test_a_profile_of_the_aws_files(self, cloud, converge, refused, tmp_path, monkeypatch):
         (tmp_path / "config").write_text(
-            "[profile b]\nregion=eu-west-1\naws_access_key_id=AKIA222222222222\naws_secret_access_key=x\n"
+            "[profile b]\nregion=eu-west-1\n"
+            "aws_access_key_id=AKIA222222222222\naws_secret_access_key=x\n"
         )
         monkeypatch.setenv("AWS_CONFIG_FILE", str(tmp_path / "config"))
         monkeypatch.delenv("AWS_DEFAULT_REGION")

@@ -31,7 +31,8 @@ def held(ec2):
         PUBLIC_KEY,
         f"\ufeff{PUBLIC_KEY}\r\n",
         f"{PUBLIC_KEY}\r\n".encode("utf-16"),
-        f'---- BEGIN SSH2 PUBLIC KEY ----\r\nComment: "a"\r\n{BODY[:40]}\r\n{BODY[40:]}\r\n---- END SSH2 PUBLIC KEY ----',
+        f'---- BEGIN SSH2 PUBLIC KEY ----\r\nComment: "a"\r\n'
+        f"{BODY[:40]}\r\n{BODY[40:]}\r\n---- END SSH2 PUBLIC KEY ----",
     ],
 )
 def test_a_key_file_from_any_editor(minion, converge, unchanged, ec2, content):

@@ -222,7 +222,9 @@ def test_the_journal_of_one_account_says_nothing_of_another(cloud, minion, apply
 @pytest.mark.cli
 def test_two_runs_of_one_file_at_once(cloud, salt_call):
     cloud.faults.lag = 0.5
-    runs = [salt_call.start(*salt_call.state_arguments("stack")) for _ in range(2)]
+    # Without `concurrent`, Salt itself refuses the second run if it notices the first.
+    arguments = [*salt_call.state_arguments("stack"), "concurrent=True"]
+    runs = [salt_call.start(*arguments) for _ in range(2)]
 
     for run in runs:
         Results.of(salt_call.finish(run).returned).ok()

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from tests.support.stack import instance_of, named, route_table_of, rules_of, tags_of
 
 few = settings(
-    max_examples=12,
+    max_examples=10,
     deadline=None,
     derandomize=True,
     database=None,

@@ -23,7 +23,7 @@ def test_a_wait_overshoots_by_little_and_polls_ever_less(clock, seconds):
     polls = wait_for("it", ready_after(clock, seconds), 2000)
 
     assert polls[-1] <= seconds + min(max(0.2, 0.12 * seconds), 15)
-    assert len(polls) < 60 + seconds / 10
+    assert len(polls) < 80 + seconds / 10
 
 
 def test_the_last_look_is_at_the_deadline(clock):
