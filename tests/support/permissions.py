@@ -55,7 +55,8 @@ def recording(request, cloud, warm_minion, monkeypatch):
         try:
             return run_state(low, *args, **kwargs)
         finally:
-            name = f"{low['state']}.{low['fun']}"
+            function = "present" if low["fun"] in ("running", "stopped") else low["fun"]
+            name = f"{low['state']}.{function}"
             seen.update((name, action) for each in calls[start:] for action in actions(each))
 
     monkeypatch.setattr(warm_minion._state, "call", call)
