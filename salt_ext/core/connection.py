@@ -100,6 +100,14 @@ class Connection(ABC):
         times = [at for each, at in sightings.items() if kind is None or each in (kind, "")]
         return max(max(times) + self.window - clock.now(), 0.0) if times else 0.0
 
+    def stale_for(self, age: float) -> float:
+        """
+        For how much longer a read may be from before a write of this age.
+
+        An outside edit right after our write looks just the same, so this doubt is kept short.
+        """
+        return max(self.window / 3 - age, 0.0)
+
     def redact(self, text: str) -> str:
         """Providers quote requests in their errors."""
         for secret in sorted(self.secrets, key=len, reverse=True):

@@ -21,8 +21,6 @@ Goal = Callable[[Look, W], Plan]
 # Salt passes these on to a state in some versions.
 _SALT_OWN = frozenset({"aggregate", "no_log", "sfun"})
 _DONE = {"create": "created", "update": "updated", "replace": "replaced", "delete": "deleted"}
-# An outside edit right after our write looks just like a stale read, so that doubt is kept short.
-_STALE_SHARE_OF_WINDOW = 1 / 3
 
 
 def converge(
@@ -140,7 +138,7 @@ class _State(Generic[W]):
             stale = any(step.function in marks.get("steps", ()) for step in plan.steps)
         else:
             stale = digest(plan.resource) in marks.get("before", ())
-        return max(self.cloud.window * _STALE_SHARE_OF_WINDOW - age, 0.0) if stale else 0.0
+        return self.cloud.stale_for(age) if stale else 0.0
 
     def _apply_afresh(self, plan: Plan) -> None:
         try:

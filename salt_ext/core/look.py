@@ -9,6 +9,7 @@ from salt_ext.core.finder import not_found
 from salt_ext.core.plan import Ref, is_planned, plain
 from salt_ext.core.resource import Resource, digest, only, satisfies
 from salt_ext.core.run import Run
+from salt_ext.core.wait import NotYet, within
 
 _NOUNS = {"vpc": "VPC", "iam": "IAM", "nat": "NAT", "dhcp": "DHCP", "ip": "IP"}
 _NOUNS |= {"asg": "Auto Scaling group", "elb": "load balancer", "config": "configuration"}
@@ -91,9 +92,24 @@ class Look:
     def ref(self, kind: str, name: str, **where: Any) -> Ref:
         if isinstance(name, Ref):
             return name
-        if found := self.find(kind, name, **where):
+        if found := self.find(kind, name, **where) or self._find_once_shown(kind, name, where):
             return Ref.to(found, name)
         raise not_found(noun_of(kind), name, plain(where, labels=True))
+
+    def _find_once_shown(self, kind: str, name: str, where: Mapping[str, Any]) -> Resource | None:
+        """A state has just changed it, so a read that has it elsewhere may be from before."""
+        if self._batched or not self.matches(kind, name):
+            return None
+        if not (note := self._cloud.journal(kind).recall(name)):
+            return None
+
+        def probe() -> Resource:
+            del self._answers[kind, name]
+            if found := self.find(kind, name, **where):
+                return found
+            raise NotYet("as before its last change")
+
+        return within(self._cloud.stale_for(note[0]), f"{noun_of(kind)} {name} to show", probe)
 
     def maybe(self, kind: str, name: str | None, **where: Any) -> Ref | None:
         """A reference that may have been left out."""

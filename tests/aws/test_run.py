@@ -4,7 +4,7 @@ import pytest
 
 from salt_ext.sandbox import Faults
 from tests.support.minion import state
-from tests.support.stack import tags_of
+from tests.support.stack import named, route_table_of, tags_of
 
 MAIN = {"cidr_block": "10.0.0.0/16"}
 SUBNET = {"vpc": "main", "cidr_block": "10.0.1.0/24"}
@@ -131,3 +131,21 @@ def test_what_one_state_saw_by_name_is_not_missed_by_the_next(cloud, minion, hig
     ).ok()
 
     assert flicker.fired == 3 and len(cloud.true_ids("vpc")) == 1
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_route_to_a_gateway_whose_attachment_shows_late(cloud, highstate, seed):
+    cloud.reset(Faults(stale=5, seed=seed))
+    route = {"destination": "0.0.0.0/0", "internet_gateway": "edge"}
+
+    highstate(
+        {
+            "main": state("aws_vpc.present", **MAIN),
+            "edge": state("aws_internet_gateway.present", vpc="main"),
+            "out": state("aws_route_table.present", vpc="main", routes=route),
+        }
+    ).ok()
+
+    assert route_table_of(cloud, "out")[0] == {
+        "0.0.0.0/0": named(cloud, "internet_gateway", "edge")
+    }

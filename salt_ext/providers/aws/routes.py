@@ -86,4 +86,6 @@ def scope(kind: str, vpc_id: str) -> dict[str, Any]:
 def target_id(aws: Account, route: Route, vpc_id: str) -> str:
     if route.kind not in FINDERS:
         return route.target
-    return str(FINDERS[route.kind].need(aws, route.target, scope(route.kind, vpc_id))["id"])
+    # A gateway that has just been attached may still read as attached to nothing. AWS judges.
+    where = {field: [value, None] for field, value in scope(route.kind, vpc_id).items()}
+    return str(FINDERS[route.kind].need(aws, route.target, where)["id"])
