@@ -2,6 +2,8 @@
 
 import json
 import os
+import tempfile
+from pathlib import Path
 
 import pytest
 import salt.client
@@ -25,6 +27,14 @@ def profile(minion):
 @pytest.fixture(scope="session")
 def stats_processes():
     """salt_factories asks for this fixture of a plugin that pyproject.toml switches off."""
+
+
+@pytest.fixture(scope="session")
+def salt_factories_default_root_dir():
+    """Its default is shared, and keeps scripts that point at an earlier run's environment."""
+    # Not under pytest's folder, whose path is too long for Salt's sockets.
+    with tempfile.TemporaryDirectory(prefix="salt-") as folder:
+        yield Path(folder)
 
 
 @pytest.fixture
