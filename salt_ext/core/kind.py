@@ -1,6 +1,5 @@
 """What a kind of resource fills in to get ``present`` and ``absent``."""
 
-import copy
 import dataclasses
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
@@ -25,7 +24,6 @@ from salt_ext.core.plan import (
 from salt_ext.core.resource import Resource, ambiguous, label
 
 W = TypeVar("W", bound=Arguments)
-K = TypeVar("K", bound="Kind[Any]")
 
 
 class Kind(ABC, Generic[W]):
@@ -38,6 +36,7 @@ class Kind(ABC, Generic[W]):
     has_dependents: ClassVar[bool] = False
     """The execution module has ``dependents``, which lists what would block a delete."""
     create_only: tuple[str, ...] = ()
+    """Arguments that are used to create, and never compared afterwards."""
 
     @property
     def noun(self) -> str:
@@ -49,12 +48,6 @@ class Kind(ABC, Generic[W]):
     def lock_name(self, wanted: W) -> str:
         """States with the same lock name take turns."""
         return wanted.name
-
-    def creating_only(self: K, *fields: str) -> K:
-        """A variant that uses ``fields`` to create, and never compares them afterwards."""
-        variant = copy.copy(self)
-        variant.create_only = fields
-        return variant
 
     def scope(self, look: Look, wanted: W) -> dict[str, Any]:
         """The fields within which the name is unique, such as ``vpc_id``."""
