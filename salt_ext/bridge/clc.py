@@ -8,13 +8,14 @@ from pydantic import Field
 from salt_ext.bridge.execution import execution_function
 from salt_ext.bridge.settings import Scope, connection, profile_settings
 from salt_ext.core.arguments import Arguments
+from salt_ext.core.resource import without_none
 from salt_ext.core.values import Name
 from salt_ext.providers.clc.account import Account, ClcProfile
 
 
 def connect(scope: Scope, profile: Any = None, **overrides: Any) -> Account:
     settings = dict(profile_settings(scope, profile, "clc"))
-    settings |= {key: value for key, value in sorted(overrides.items()) if value is not None}
+    settings |= without_none(dict(sorted(overrides.items())))
 
     def open_(cache: Path) -> Account:
         return Account(ClcProfile.check(settings, "CenturyLink Cloud profile"), cache)

@@ -10,6 +10,7 @@ from salt_ext.bridge.execution import execution_function
 from salt_ext.bridge.files import read_text
 from salt_ext.bridge.settings import Scope, connection, profile_settings
 from salt_ext.core.arguments import Arguments
+from salt_ext.core.resource import without_none
 from salt_ext.core.values import Name
 from salt_ext.providers.gcp.credentials import ApiVersion, AuthKind, GcpProfile, Place, Scopes
 from salt_ext.providers.gcp.project import Project
@@ -25,7 +26,7 @@ OVERRIDES = ("project", "zone", "api_version", *_CREDENTIALS, "scopes")
 
 
 def connect(scope: Scope, profile: Any = None, **overrides: Any) -> Project:
-    given = {key: value for key, value in sorted(overrides.items()) if value is not None}
+    given = without_none(dict(sorted(overrides.items())))
     settings = dict(profile_settings(scope, profile, "gcp"))
     # Other credentials take the place of the profile's; they do not mix with them.
     if given.get("auth_kind") not in (None, "serviceaccount") or given.keys() & _CREDENTIALS[1:3]:

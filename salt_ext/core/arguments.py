@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from salt_ext.core.errors import InputError
+from salt_ext.core.resource import without_none
 from salt_ext.core.values import Flag, Name, Seconds
 
 M = TypeVar("M", bound="Model")
@@ -30,7 +31,7 @@ class Model(BaseModel):
         known = cls.model_fields
         if strangers := [key for key in given if key not in known]:
             raise ValueError("; ".join(unknown(key, known) for key in strangers))
-        return {key: value for key, value in given.items() if value is not None}
+        return without_none(given)
 
     @classmethod
     def check(cls: type[M], given: Any, what: str = "arguments") -> M:

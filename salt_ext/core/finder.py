@@ -8,7 +8,16 @@ from salt_ext.core import clock
 from salt_ext.core.connection import Connection
 from salt_ext.core.errors import CloudError, InputError, NotFound
 from salt_ext.core.journal import GONE, MADE, OPEN, Entry
-from salt_ext.core.resource import Resource, Where, digest, is_named, label, only, satisfies
+from salt_ext.core.resource import (
+    Resource,
+    Where,
+    digest,
+    is_named,
+    label,
+    only,
+    satisfies,
+    without_none,
+)
 from salt_ext.core.wait import NotYet, within
 
 C = TypeVar("C", bound=Connection)
@@ -41,7 +50,7 @@ class Finder(Generic[C]):
         dead: bool = False,
     ) -> list[Resource]:
         """The live resources with one of ``names`` that satisfy ``where``; None there is "any"."""
-        where = {field: value for field, value in (where or {}).items() if value is not None}
+        where = without_none(where or {})
         if (names is not None and not names) or any(value == [] for value in where.values()):
             return []
         # Before the read, so that a create which ends meanwhile is not missed by both.

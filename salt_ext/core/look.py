@@ -7,7 +7,7 @@ from salt_ext.core.connection import Connection
 from salt_ext.core.errors import CloudError
 from salt_ext.core.finder import not_found
 from salt_ext.core.plan import Ref, is_planned, plain
-from salt_ext.core.resource import Resource, digest, only, satisfies
+from salt_ext.core.resource import Resource, digest, only, satisfies, without_none
 from salt_ext.core.run import Run
 from salt_ext.core.wait import NotYet, within
 
@@ -64,7 +64,7 @@ class Look:
             # A sketch of a resource that exists shows it as an earlier state would leave it.
             latest = {each["id"]: each for each in found}.values()
             self._answers[kind, name] = [r for r in latest if not self.is_gone(kind, r["id"])]
-        where = {field: value for field, value in where.items() if value is not None}
+        where = without_none(where)
         return [each for each in self._answers[kind, name] if satisfies(each, where)]
 
     def many(self, kind: str, ids: Iterable[str]) -> list[Resource]:

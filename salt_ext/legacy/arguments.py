@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 from pydantic import BeforeValidator, Field, model_validator
 
 from salt_ext.core.arguments import Model
+from salt_ext.core.resource import without_none
 from salt_ext.core.values import Name, Seconds, Text
 from salt_ext.providers.aws.tags import Tags
 
@@ -81,7 +82,7 @@ class OldState(OldModel):
     timeout: Seconds | None = None
 
     def native(self, **more: Any) -> dict[str, Any]:
-        return self.renamed(self.plain) | {k: v for k, v in more.items() if v is not None}
+        return self.renamed(self.plain) | without_none(more)
 
     def old_names(self) -> dict[str, str]:
         """Native to old. Of several spellings, the one that was given."""

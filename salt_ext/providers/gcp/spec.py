@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from salt_ext.core.arguments import Model
 from salt_ext.core.errors import InputError
+from salt_ext.core.resource import without_none
 from salt_ext.core.values import Cidr, Flag, Lower, Many, Name, Text, TextMap, Word
 from salt_ext.providers.gcp.credentials import Scopes
 from salt_ext.providers.gcp.project import Project
@@ -129,7 +130,7 @@ class Patch(Model):
         for key, purge in (("labels", self.purge_labels), ("metadata", self.purge_metadata)):
             if getattr(self, key) is not None or purge:
                 fields[key] = {**({} if purge else node.get(key, {})), **(getattr(self, key) or {})}
-        return {path: value for path, value in fields.items() if value is not None}
+        return without_none(fields)
 
 
 def with_fields(node: Json, fields: Json) -> Json:

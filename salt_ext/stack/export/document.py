@@ -8,6 +8,8 @@ from typing import Any
 
 import yaml
 
+from salt_ext.core.resource import without_none
+
 _SLOT = "__slot__:"
 """Salt calls the function that follows this in an argument, and has no way to quote it."""
 _NOT_IDS = ("include", "exclude", "extend")
@@ -38,7 +40,7 @@ def write(states: Sequence[State], notes: Sequence[str]) -> tuple[str, list[str]
     for state in states:
         state_id = next(each for each in _ids(state) if each not in taken)
         taken.add(state_id)
-        given = {key: value for key, value in state.arguments.items() if value is not None}
+        given = without_none(state.arguments)
         kept = _without_slots(given)
         if kept != given:
             notes.append(f"{state.resource_id}: text that starts with {_SLOT} is left unmanaged.")

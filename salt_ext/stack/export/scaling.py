@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from salt_ext.core.resource import Resource
+from salt_ext.core.resource import Resource, without_none
 from salt_ext.stack.declared import (
     ASG,
     BALANCER,
@@ -77,7 +77,7 @@ def target_groups(survey: Survey) -> Iterator[State]:
             found,
             vpc=vpc,
             **picked(found, "protocol", "port", "target_type", "protocol_version"),
-            health_check={k: v for k, v in found["health_check"].items() if v is not None},
+            health_check=without_none(found["health_check"]),
             deregistration_delay=found["attributes"].get("deregistration_delay.timeout_seconds"),
         )
 
