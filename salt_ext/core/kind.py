@@ -88,6 +88,10 @@ class Kind(ABC, Generic[W]):
     def delete(self, wanted: W, found: Resource) -> Iterator[Step]:
         yield self.delete_step(found)
 
+    def managed(self, wanted: W) -> W:
+        """What is wanted of a resource that exists."""
+        return wanted.but(**dict.fromkeys(self.create_only)) if self.create_only else wanted
+
     def immovable(self, wanted: W, found: Resource) -> Changes:
         return differences(wanted, found, *self.fixed)
 
@@ -144,8 +148,8 @@ class Kind(ABC, Generic[W]):
     def present(self, look: Look, wanted: W) -> Plan:
         matches = look.matches(self.module, wanted.name, **self.scope(look, wanted))
         found, twins = self._original(look, wanted, matches)
-        if found and self.create_only:
-            wanted = wanted.but(**dict.fromkeys(self.create_only))
+        if found:
+            wanted = self.managed(wanted)
         wanted = self.resolve(look, wanted, found)
         if found and not is_planned(found["id"]):
             found = self.detail(look, wanted, found)

@@ -76,8 +76,8 @@ class AutoScalingGroup(AwsKind[Wanted]):
 
     def present(self, look: Look, wanted: Wanted) -> Plan:
         found = look.find(self.module, wanted.name)
-        if found and self.create_only:
-            wanted = wanted.but(**dict.fromkeys(self.create_only))
+        if found:
+            wanted = self.managed(wanted)
         wanted = self.resolve(look, wanted, found)
         if found and found["state"] == "deleting":
             # Its name is free only once it has gone.

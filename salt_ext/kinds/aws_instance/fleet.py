@@ -96,7 +96,7 @@ class Instances(AwsKind[Wanted]):
         target = len(found) if wanted.instance_ids is not None else wanted.exact_count
         target = 1 if target is None else target
         kept, surplus = _by_worth(found)[:target], _by_worth(found)[target:]
-        managed = wanted.but(**dict.fromkeys(self.create_only))
+        managed = self.managed(wanted)
         kept = [each for each in kept if not is_planned(each["id"])]
         if managed.volumes:
             look.prefetch(_VOLUMES, (v["id"] for each in kept for v in each["volumes"].values()))

@@ -13,7 +13,7 @@ from salt_ext.providers.aws import tags as tagging
 from salt_ext.providers.aws.account import Account, Reply
 
 _MOST_VALUES, _LONGEST_VALUE = 200, 255
-_MOST_IDS = 1000
+MOST_IDS = 1000
 
 
 def literal(text: str) -> str:
@@ -204,7 +204,7 @@ def set_tags(
     put, remove = put or {}, remove or ()
     for resource in resources:
         remove = tagging.removable(resource["tags"], put, remove)
-    for ids in chunks([each["id"] for each in resources], _MOST_IDS):
+    for ids in chunks([each["id"] for each in resources], MOST_IDS):
         # Never with an empty list: DeleteTags would then delete them all.
         if remove:
             aws.ec2.delete_tags(Resources=ids, Tags=[{"Key": key} for key in remove])

@@ -18,7 +18,6 @@ State = Annotated[
 
 RESTART = "salt-ext:restart"
 """Marks an instance that we stopped for a change, so that a killed run's successor starts it."""
-_MOST_IDS = 1000
 _TEXTS = {
     "image": "ImageId",
     "instance_type": "InstanceType",
@@ -209,7 +208,7 @@ def state_lag(aws: Account, found: Resource) -> Callable[[ProviderError], object
 
 
 def _power(aws: Account, operation: str, instances: Sequence[Resource], **params: Any) -> None:
-    for part in ec2.chunks(instances, _MOST_IDS):
+    for part in ec2.chunks(instances, ec2.MOST_IDS):
         aws.call(
             "ec2", operation, lagging=state_lag(aws, part[0]), InstanceIds=_ids(part), **params
         )
