@@ -45,7 +45,7 @@ web: {aws_security_group.present: [vpc: main], aws_target_group.present: [vpc: m
 }
 """What a page's examples take for granted."""
 ELSEWHERE = ("state.orchestrate", "infra.enroll")
-"""These need a master: tests/infra/test_master.py and tests/minions run them."""
+"""These need a master: tests/stack/test_master.py and tests/minions run them."""
 ANYBODY = '{"Statement": [{"Effect": "Allow", "Principal": "*", "Action": "sts:AssumeRole"}]}'
 USER_TYPE = {
     "typeName": "AWS::IAM::User",

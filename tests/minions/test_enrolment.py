@@ -10,8 +10,8 @@ from salt_ext.minions.watch import Watch
 from salt_ext.salt_io import compat
 from salt_ext.salt_io.master import Master
 from salt_ext.stack.text import render
-from tests.infra.support import add_instance
 from tests.minions.office import console_line, key
+from tests.stack.support import add_instance
 from tests.support.minion import state
 
 MINION = {"master": "salt"}

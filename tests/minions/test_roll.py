@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.infra.support import add_instance
 from tests.minions.office import PASSED, key
 from tests.scaling.helpers import member_ids, sizes
+from tests.stack.support import add_instance
 from tests.support.minion import state
 
 GROUP = {"launch_template": "web", "zones": ["us-east-1a"], "min_size": 2, "max_size": 2}

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.infra.support import add_instance, add_subnet, add_vpc
+from tests.stack.support import add_instance, add_subnet, add_vpc
 from tests.support.servers import free_port, serving
 
 NOBODY = 65534

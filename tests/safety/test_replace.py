@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.infra.support import add_subnet
+from tests.stack.support import add_subnet
 from tests.torture.bystanders import add_bystanders, snapshot
 
 MOVES = {

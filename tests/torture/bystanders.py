@@ -11,7 +11,7 @@ from jmespath import search
 
 from salt_ext.sandbox import Faults
 from salt_ext.sandbox.cloud import ALWAYS
-from tests.infra.support import add_group, add_instance, add_subnet, add_vpc, tagged
+from tests.stack.support import add_group, add_instance, add_subnet, add_vpc, tagged
 from tests.support.minion import state
 from tests.torture.trials import begin, is_write
 

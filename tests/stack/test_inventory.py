@@ -7,7 +7,7 @@ import salt.roster
 
 from salt_ext.stack.hosts import hosts
 from salt_ext.stack.text import render
-from tests.infra.support import add_instance
+from tests.stack.support import add_instance
 from tests.support.stack import instance_of
 
 KEYS = {"blue": "AKIA111111111111", "green": "AKIA222222222222"}

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from salt_ext.core.survey import State
 from salt_ext.stack.export.document import write
-from tests.infra.support import add_group, add_instance, add_subnet, add_vpc, admit
+from tests.stack.support import add_group, add_instance, add_subnet, add_vpc, admit
 from tests.support.stack import census, check_stack
 
 TEXTS = [

@@ -4,7 +4,7 @@ import pytest
 
 from salt_ext.sandbox import Faults
 from salt_ext.stack.text import render
-from tests.infra.support import VPC, add_subnet, add_vpc, subnet
+from tests.stack.support import VPC, add_subnet, add_vpc, subnet
 from tests.support.minion import EXAMPLES, state
 from tests.support.stack import named
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.infra.support import VPC, add_subnet, add_vpc, subnet
+from tests.stack.support import VPC, add_subnet, add_vpc, subnet
 from tests.support.minion import state
 from tests.support.stack import named
 

@@ -8,7 +8,7 @@ import threading
 import pytest
 
 from salt_ext.sandbox import Faults
-from tests.infra.support import VPC, add_group, add_subnet, add_vpc, backwards, subnet
+from tests.stack.support import VPC, add_group, add_subnet, add_vpc, backwards, subnet
 from tests.support.minion import state
 from tests.support.stack import check_stack, named
 

@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from salt_ext.stack.text import render
-from tests.infra.support import VPC, add_instance, add_subnet, add_vpc, subnet
+from tests.stack.support import VPC, add_instance, add_subnet, add_vpc, subnet
 from tests.support.minion import state
 from tests.support.stack import named
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from salt_ext.stack.text import render
-from tests.infra.support import VPC, subnet
+from tests.stack.support import VPC, subnet
 from tests.support.minion import state
 
 
