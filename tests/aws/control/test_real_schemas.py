@@ -8,7 +8,7 @@ import pytest
 
 from salt_ext.aws.control import properties
 from salt_ext.aws.control.schema import Schema
-from tests.control.schemas import Generated, census, documents
+from tests.aws.control.schemas import Generated, census, documents
 
 
 @pytest.mark.parametrize("step", [20, pytest.param(1, marks=pytest.mark.slow)])
