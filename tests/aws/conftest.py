@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.aws.autoscaling.web import Web
+
 
 @pytest.fixture
 def ec2(cloud):
@@ -72,3 +74,9 @@ def subnet(salt, vpc):
 def machine(cloud, subnet):
     """The least that launches an instance."""
     return {"image": cloud.image, "instance_type": "t3.micro", "subnet": "web-a"}
+
+
+@pytest.fixture
+def web(cloud, minion):
+    """A small Auto Scaling group behind a balancer."""
+    return Web(cloud, minion)

@@ -4,9 +4,9 @@ import tempfile
 
 import pytest
 
+from tests.aws.autoscaling.helpers import member_ids, sizes
 from tests.minions.live import Site, eventually
 from tests.minions.office import key
-from tests.scaling.helpers import member_ids, sizes
 from tests.support.minion import state
 from tests.support.servers import LOOPBACK
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from tests.aws.autoscaling.helpers import member_ids, sizes
 from tests.minions.office import PASSED, key
-from tests.scaling.helpers import member_ids, sizes
 from tests.stack.support import add_instance
 from tests.support.minion import state
 

@@ -1,7 +1,7 @@
 """Each example stack, and what the sandbox must hold once it is up."""
 
+from tests.aws.autoscaling.helpers import check_example
 from tests.legacy.test_formula import check_formula
-from tests.scaling.helpers import check_example
 from tests.service.wiring import LEFT_AFTER_DESTROY, check_service
 from tests.support.stack import census, check_network, check_stack
 

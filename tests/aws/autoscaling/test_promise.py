@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from salt_ext.sandbox import Faults
-from tests.scaling.helpers import balancer_of, group_of, launches
+from tests.aws.autoscaling.helpers import balancer_of, group_of, launches
 from tests.support.minion import state
 from tests.support.stack import census
 

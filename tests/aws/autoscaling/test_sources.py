@@ -6,7 +6,7 @@ from functools import partial
 
 import pytest
 
-from tests.scaling.helpers import converges, ok, refused, versions
+from tests.aws.autoscaling.helpers import converges, ok, refused, versions
 from tests.support.minion import PUBLIC_KEY
 from tests.support.stack import named
 

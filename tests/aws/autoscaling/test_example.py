@@ -3,7 +3,7 @@
 import pytest
 
 from salt_ext.sandbox import Faults
-from tests.scaling.helpers import (
+from tests.aws.autoscaling.helpers import (
     NEW_IMAGE,
     SERVERS,
     check_example,

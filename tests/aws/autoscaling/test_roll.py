@@ -7,7 +7,7 @@ import pytest
 from salt.exceptions import CommandExecutionError
 
 from salt_ext.sandbox.cloud import ALWAYS
-from tests.scaling.helpers import (
+from tests.aws.autoscaling.helpers import (
     NEW_IMAGE,
     converges,
     has_record,

@@ -9,7 +9,7 @@ from salt.exceptions import CommandExecutionError
 
 from salt_ext.aws import failures
 from salt_ext.sandbox.cloud import ALWAYS
-from tests.scaling.helpers import ok
+from tests.aws.autoscaling.helpers import ok
 
 PASSING = {
     "RequestLimitExceeded": 503,

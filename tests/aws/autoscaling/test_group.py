@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 
 from salt_ext.sandbox.cloud import ALWAYS
-from tests.scaling.helpers import converges, group_of, member_ids, ok, refused, sizes
+from tests.aws.autoscaling.helpers import converges, group_of, member_ids, ok, refused, sizes
 from tests.support.minion import state
 from tests.support.stack import instance_of, named, tags_of
 

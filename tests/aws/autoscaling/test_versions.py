@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 
-from tests.scaling.helpers import (
+from tests.aws.autoscaling.helpers import (
     NEW_IMAGE,
     converges,
     group_of,

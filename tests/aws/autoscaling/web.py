@@ -1,8 +1,6 @@
 """A small group behind a balancer, in the default VPC."""
 
-import pytest
-
-from tests.scaling.helpers import NEW_IMAGE
+from tests.aws.autoscaling.helpers import NEW_IMAGE
 
 
 class Web:
@@ -40,8 +38,3 @@ class Web:
     def _ok(result):
         assert result["result"] is True, result["comment"]
         return result
-
-
-@pytest.fixture
-def web(cloud, minion):
-    return Web(cloud, minion)

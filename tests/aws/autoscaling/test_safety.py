@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 
 from salt_ext.stack import text
-from tests.scaling.helpers import NEW_IMAGE, group_of, member_ids, ok, refused, versions
+from tests.aws.autoscaling.helpers import NEW_IMAGE, group_of, member_ids, ok, refused, versions
 from tests.support.minion import state
 from tests.support.stack import census, instance_of, named
 
