@@ -4,7 +4,7 @@ import pytest
 
 from salt_ext.sandbox import Faults
 from salt_ext.stack.text import render
-from tests.data.support import MORE, SHOP, SMALLEST, database, key, one_of_each
+from tests.aws.data_services import MORE, SHOP, SMALLEST, database, key, one_of_each
 from tests.support.stack import census
 
 pytestmark = pytest.mark.slow

@@ -4,7 +4,7 @@ import pytest
 
 from salt_ext.aws.rds.instance import Instance
 from salt_ext.core.errors import InputError
-from tests.data.support import DATABASE, database, key, ok, refused, sent
+from tests.aws.data_services import DATABASE, database, key, ok, refusal, sent
 from tests.support.minion import state
 
 PRESENT, ABSENT = "aws_rds_instance.present", "aws_rds_instance.absent"
@@ -125,7 +125,7 @@ def test_deletion_protection_is_lifted_only_on_request(cloud, apply):
     ok(apply(PRESENT, "shop", **DATABASE, deletion_protection=True))
     gone = {"delete_data": True, "final_snapshot": "no"}
 
-    assert "`deletion_protection: False`" in refused(apply(ABSENT, "shop", **gone))
+    assert "`deletion_protection: False`" in refusal(apply(ABSENT, "shop", **gone))
     assert database(cloud)["DeletionProtection"]
     assert "no snapshot" in ok(apply(ABSENT, "shop", **gone, deletion_protection=False))["comment"]
     assert cloud.leftovers() == []
@@ -141,10 +141,10 @@ def test_a_replace_is_checked_before_the_old_one_goes(cloud, apply, stub):
     stub("DescribeOrderableDBInstanceOptions", offers)
     new, writes = {**DATABASE, "username": "other", "replace": True}, cloud.writes()
 
-    assert "`delete_data: True`" in refused(apply(PRESENT, "shop", **new))
+    assert "`delete_data: True`" in refusal(apply(PRESENT, "shop", **new))
     new["delete_data"] = True
     for typo in ({"instance_class": "db.t4g.mirco"}, {"engine_version": "61"}):
-        assert "RDS offers no postgres" in refused(apply(PRESENT, "shop", **new | typo))
+        assert "RDS offers no postgres" in refusal(apply(PRESENT, "shop", **new | typo))
     assert cloud.writes() == writes
 
     assert ok(apply(PRESENT, "shop", **new))["forced_by"] == ["username"]
@@ -161,7 +161,7 @@ def test_a_namesake_in_other_subnets_is_left(cloud, apply):
     left = ok(apply(ABSENT, "shop", subnets=subnets[2:4], delete_data=True))
 
     assert "is left alone" in left["warnings"][0]
-    assert "`subnets` is empty" in refused(apply(ABSENT, "shop", subnets=None, delete_data=True))
+    assert "`subnets` is empty" in refusal(apply(ABSENT, "shop", subnets=None, delete_data=True))
     assert cloud.writes() == writes
     ok(apply(ABSENT, "shop", subnets=subnets[:2], delete_data=True, final_snapshot=False))
     assert cloud.leftovers() == []
@@ -184,6 +184,6 @@ def test_a_replica_gets_what_its_create_does_not_take_and_holds_its_source(cloud
     held = database(cloud, "copy")
     assert held["ReadReplicaSourceDBInstanceIdentifier"] == "shop"
     assert held["BackupRetentionPeriod"] == 7
-    assert "used by database copy" in refused(apply(ABSENT, "shop", delete_data=True))
+    assert "used by database copy" in refusal(apply(ABSENT, "shop", delete_data=True))
     ok(apply(ABSENT, "copy", delete_data=True))
     assert sent(cloud, "DeleteDBInstance")[0]["SkipFinalSnapshot"] is True

@@ -67,7 +67,7 @@ def ok(result):
     return result
 
 
-def refused(result):
+def refusal(result):
     assert (result["result"], result["changes"]) == (False, {}), result
     return result["comment"]
 

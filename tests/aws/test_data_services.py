@@ -4,7 +4,7 @@ import pytest
 from salt.exceptions import CommandExecutionError
 
 from salt_ext.sandbox import Faults
-from tests.data.support import (
+from tests.aws.data_services import (
     MORE,
     SHOP,
     SMALLEST,

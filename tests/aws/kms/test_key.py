@@ -1,0 +1,50 @@
+"""KMS keys."""
+
+import json
+
+import pytest
+
+from tests.aws.data_services import key, ok
+
+POLICY = {
+    "Version": "2012-10-17",
+    "Statement": [
+        {
+            "Effect": "Allow",
+            "Principal": {"AWS": "arn:aws:iam::123456789012:role/new"},
+            "Action": "kms:*",
+            "Resource": "*",
+        }
+    ],
+}
+
+
+@pytest.mark.parametrize(("refusals", "works"), [(3, True), (1000, False)])
+def test_a_key_policy_that_names_an_unseen_role_makes_one_key(cloud, apply, refusals, works):
+    cloud.refuse("PutKeyPolicy", "MalformedPolicyDocumentException", "No such role", times=refusals)
+
+    result = apply("aws_kms_key.present", "shop", policy=POLICY)
+
+    assert (result["result"], "No such role" in result["comment"]) == (works, not works)
+    (made,) = cloud.true_ids("kms_key")
+    held = cloud.aws("kms").get_key_policy(KeyId=made, PolicyName="default")["Policy"]
+    assert (json.loads(held) == POLICY) is works
+
+
+def test_a_key_that_got_no_alias_is_found_from_another_machine(cloud, minion, apply):
+    cloud.refuse("CreateAlias", "AccessDeniedException")
+    assert apply("aws_kms_key.present", "shop")["result"] is False
+    minion.forget()
+
+    ok(apply("aws_kms_key.present", "shop"))
+
+    assert cloud.true_ids("kms_key") == [key(cloud)["KeyId"]]
+
+
+def test_a_key_whose_deletion_was_scheduled_by_hand_works_again(cloud, apply):
+    made = ok(apply("aws_kms_key.present", "shop"))["resource"]["id"]
+    cloud.aws("kms").schedule_key_deletion(KeyId=made)
+
+    ok(apply("aws_kms_key.present", "shop"))
+
+    assert (key(cloud)["KeyId"], key(cloud)["KeyState"]) == (made, "Enabled")
