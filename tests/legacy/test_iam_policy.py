@@ -6,7 +6,7 @@ import pytest
 from salt.loader.lazy import LazyLoader
 
 from salt_ext import legacy
-from tests.aws.test_iam_role import allow
+from tests.aws.iam.test_role import allow
 
 PRESENT = "boto_iam.policy_present"
 

@@ -1,10 +1,11 @@
-"""Classic load balancers and target groups."""
+"""``aws_elb``, the classic load balancer."""
 
 from functools import partial
 
 import pytest
 
-from tests.scaling.helpers import balancer_of, converges, ok, refused
+from salt_ext.core import registry
+from tests.aws.autoscaling.helpers import balancer_of, converges, ok, refused
 from tests.support.minion import state
 from tests.support.stack import named, tags_of
 
@@ -176,37 +177,11 @@ def test_bad_input_creates_nothing(cloud, apply, arguments, words):
     refused(cloud, partial(apply, "aws_elb.present", **given), words)
 
 
-@pytest.mark.usefixtures("network")
-def test_a_target_group_through_its_life(cloud, apply, salt):
-    present = partial(
-        apply, "aws_target_group.present", "web", vpc="main", port=80, protocol="http"
+def test_a_reply_with_no_health_check():
+    kind = registry.kind("aws_elb")
+    found = kind.convert({"LoadBalancerName": "web"}) | {"tags": {}}
+    assert kind.plan(kind.arguments.check({"name": "web"}), found) == []
+    (step,) = kind.plan(
+        kind.arguments.check({"name": "web", "health_check": {"target": "tcp:80"}}), found
     )
-    converges(cloud, partial(present, health_check={"path": "/up"}, tags={"team": "web"}))
-    changed = {
-        "health_check": {"matcher": 204, "port": 8080},
-        "deregistration_delay": 0,
-        "attributes": {"stickiness.enabled": True},
-        "purge_tags": True,
-    }
-    converges(cloud, partial(present, **changed))
-    client, arn = cloud.aws("elbv2"), named(cloud, "target_group", "web")
-    (found,) = client.describe_target_groups()["TargetGroups"]
-    assert (found["HealthCheckPath"], found["HealthCheckPort"], found["Matcher"]) == (
-        "/up",
-        "8080",
-        {"HttpCode": "204"},
-    )
-    held = {
-        it["Key"]: it["Value"]
-        for it in client.describe_target_group_attributes(TargetGroupArn=arn)["Attributes"]
-    }
-    assert (held["stickiness.enabled"], held["deregistration_delay.timeout_seconds"]) == (
-        "true",
-        "0",
-    )
-    assert tags_of(client.describe_tags(ResourceArns=[arn])["TagDescriptions"][0]) == {}
-    assert salt("aws_target_group.list")[0]["attributes"] == held
-
-    refused(cloud, partial(present, port=81), "`port` is 80 and should be 81")
-    converges(cloud, partial(present, port=81, replace=True))
-    assert [it["Port"] for it in client.describe_target_groups()["TargetGroups"]] == [81]
+    assert step.changes == {"health_check": {"old": {"target": None}, "new": {"target": "TCP:80"}}}

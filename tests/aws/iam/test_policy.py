@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.aws.test_iam_role import allow
+from tests.aws.iam.test_role import allow
 from tests.support.minion import state
 
 PRESENT, ABSENT = "aws_iam_policy.present", "aws_iam_policy.absent"

@@ -1,4 +1,4 @@
-"""Replies as AWS and other clouds send them."""
+"""Certificates as ACM describes them."""
 
 import pytest
 
@@ -10,13 +10,6 @@ def plan(kind_name, item, more=(), **given):
     kind = registry.kind(kind_name)
     found = kind.convert(item) | {"tags": {}, **dict(more)}
     return kind.plan(kind.arguments.check({"name": "web", **given}), found)
-
-
-def test_a_classic_balancer_with_no_health_check():
-    item = {"LoadBalancerName": "web"}
-    assert plan("aws_elb", item) == []
-    (step,) = plan("aws_elb", item, health_check={"target": "tcp:80"})
-    assert step.changes == {"health_check": {"old": {"target": None}, "new": {"target": "TCP:80"}}}
 
 
 def test_a_certificate_as_acm_describes_it():

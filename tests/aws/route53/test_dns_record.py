@@ -1,68 +1,60 @@
-"""``aws_dns_zone``, and the records that are more than a name and its values."""
+"""``aws_dns_record``."""
+
+import pytest
 
 from tests.support.minion import state
 
 PRESENT, ABSENT = "aws_dns_record.present", "aws_dns_record.absent"
+ZONE = {"zone": "example.test"}
 WWW, A = "www.shop.test", {"zone": "shop.test", "type": "A"}
-
-
-def zones(front):
-    pages = front.route53.get_paginator("list_hosted_zones").paginate()
-    return [each["Name"] for each in pages.search("HostedZones")]
 
 
 def batches(cloud):
     return [it.params["ChangeBatch"]["Changes"] for it in cloud.calls if "ChangeBatch" in it.params]
 
 
-def test_a_zone_is_made_once_and_keeps_its_records(cloud, front, minion):
-    cloud.faults.lag = 2
-    lost, hidden = cloud.drop_reply("CreateHostedZone"), cloud.hide_new("zone", reads=3)
-    made = front.converge("aws_dns_zone.present", "New.test.", comment="Ours")["resource"]
-    assert lost.fired and hidden.fired and sorted(zones(front)) == ["new.test.", "shop.test."]
+@pytest.fixture
+def held(cloud):
+    api = cloud.aws("route53")
+    zone = api.create_hosted_zone(Name="example.test", CallerReference="1")["HostedZone"]["Id"]
 
-    front.route53.update_hosted_zone_comment(Id=made["id"], Comment="Edited")
-    front.converge("aws_dns_zone.present", "new.test", comment="Ours")
-    assert front.route53.get_hosted_zone(Id=made["id"])["HostedZone"]["Config"]["Comment"] == "Ours"
+    def read(record_type):
+        listed = api.list_resource_record_sets(HostedZoneId=zone)["ResourceRecordSets"]
+        return [
+            (each["TTL"], [value["Value"] for value in each["ResourceRecords"]])
+            for each in listed
+            if each["Type"] == record_type
+        ]
 
-    front.put_record(WWW, "A", "192.0.2.1")
-    for test in (True, False):
-        assert WWW in minion.apply("aws_dns_zone.absent", "shop.test", test=test)["comment"]
-    assert front.values("A") == ["192.0.2.1"]
-
-
-def test_a_stack_knows_the_zone_that_a_killed_run_left_untagged(cloud, front, minion):
-    def run():
-        return minion.apply("aws_dns_zone.present", "new.test", stack="blue")
-
-    assert minion.killed(cloud, "CreateHostedZone", run)
-    minion.forget()
-    assert run()["result"] is True
-    front.converge("aws_dns_zone.absent", "new.test", stack="blue")
-    assert zones(front) == ["shop.test."]
+    return read
 
 
-def test_private_namesakes_are_told_apart_by_their_vpcs(front):
-    other = front.add_vpc("other")
-    for vpc in ("main", "other"):
-        front.converge("aws_dns_zone.present", "shop.test", vpcs=vpc)
-    assert "`vpcs`" in front.refused("aws_dns_zone.absent", "shop.test", vpcs=None)
-    assert "More than one" in front.refused(PRESENT, WWW, values="192.0.2.1", **A)
+def test_it_converges_and_waits_for_the_change(cloud, clock, held, converge, unchanged):
+    vars(cloud.faults).update(lag=20, lost_replies=0.5, page_size=1)
+    start = clock.time()
+    converge(PRESENT, "WWW.example.test.", type="a", values=["192.0.2.2", "192.0.2.1"], **ZONE)
+    assert clock.time() - start >= 20
+    converge(PRESENT, "www.example.test", type="A", ttl=0, **ZONE)
+    assert held("A") == [(0, ["192.0.2.1", "192.0.2.2"])]
+    unchanged(ABSENT, "www.example.test", type="AAAA", **ZONE)
+    lost = cloud.drop_reply("ChangeResourceRecordSets")
+    converge(ABSENT, "www.example.test", type="A", **ZONE)
+    assert (cloud.leftovers(), lost.fired) == ([], 1)
 
-    front.converge("aws_dns_zone.absent", "shop.test", vpcs="main")
 
-    listed = front.route53.list_hosted_zones()["HostedZones"]
-    held = [front.route53.get_hosted_zone(Id=each["Id"]).get("VPCs", []) for each in listed]
-    assert sorted([it["VPCId"] for it in each] for each in held) == [[], [other]]
+def test_spellings_that_mean_the_same(held, converge, unchanged):
+    converge(PRESENT, "*.example.test", type="CNAME", values="Web.example.test.", **ZONE)
+    unchanged(PRESENT, "*.example.test", type="CNAME", values="web.example.test", **ZONE)
+    converge(ABSENT, "*.example.test", type="CNAME", **ZONE)
+    converge(PRESENT, "example.test", type="TXT", values='say "hi"', **ZONE)
+    assert held("TXT") == [(300, ['"say \\"hi\\""'])]
 
 
-def test_more_than_200_zones(cloud, front, salt):
-    for index in range(205):
-        front.add_zone(f"{index}.test")
-    assert len(salt("aws_dns_zone.list")) == 206
-    front.converge(PRESENT, WWW, values="192.0.2.1", **A)
-    assert front.values("A") == ["192.0.2.1"]
-    assert cloud.count_calls("ListHostedZones") == 3
+def test_bad_input(held, refused, unchanged):
+    record = {"type": "A", "values": "192.0.2.1"}
+    assert "full name" in refused(PRESENT, "www", **record, **ZONE)
+    assert "No hosted zone" in refused(PRESENT, "a.typo.test", zone="typo.test", **record)
+    unchanged(ABSENT, "a.typo.test", zone="typo.test", **record)
 
 
 def test_absent_leaves_a_record_that_holds_other_values(front):

@@ -1,0 +1,3 @@
+from tests.aws.front import front
+
+__all__ = ["front"]
