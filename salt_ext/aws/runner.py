@@ -5,9 +5,9 @@ from typing import Any
 
 from salt_ext.aws import lease_store, permissions
 from salt_ext.aws.client import Account
+from salt_ext.aws.ec2.launch.bootstrap import ENROLMENT
 from salt_ext.core import registry
 from salt_ext.core.resource import Resource, Where
-from salt_ext.minions.machines import ACTIONS as ENROLMENT
 
 CREDENTIALS = ("AWS_ACCESS_KEY_ID", "AWS_PROFILE")
 VARIABLES = (*CREDENTIALS, "AWS_DEFAULT_REGION", "AWS_REGION")

@@ -1,1 +1,1 @@
-"""Machines as minions: their bootstrap, and the keys that the cloud vouches for."""
+"""Machines as minions: the keys that the cloud vouches for, and first highstates."""

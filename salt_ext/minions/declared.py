@@ -1,6 +1,7 @@
 """The machines that SLS files declare. They are only looked up, so no drift hides one."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from salt_ext.aws.autoscaling.asg.members import active
@@ -44,9 +45,14 @@ class Declared:
         found: dict[str, Machine] = {}
         for node in (each for each in self._nodes if each.ours.kind in (_INSTANCE, _GROUP)):
             try:
-                found |= {
-                    it.id: it for it in self._machines(node) if it.expected or it.id not in found
-                }
+                for machine in self._machines(node):
+                    earlier = found.get(machine.id, machine)
+                    found[machine.id] = replace(
+                        machine,
+                        group=machine.group or earlier.group,
+                        expected=machine.expected or earlier.expected,
+                        named_by_id=machine.named_by_id or earlier.named_by_id,
+                    )
             except NotFound:
                 # Its subnet or its VPC is not there, so neither is it.
                 continue
@@ -57,7 +63,8 @@ class Declared:
     def _machines(self, node: Node) -> Iterator[Machine]:
         for aws, each in self._selected(node):
             if node.ours.kind == _INSTANCE:
-                yield Machine(aws, each, expected=bool(node.low.get("minion")))
+                by_id = each["id"] == node.ours.name or bool(node.low.get("instance_ids"))
+                yield Machine(aws, each, expected=bool(node.low.get("minion")), named_by_id=by_id)
             else:
                 ids = [member["id"] for member in active(each)]
                 yield from machines.members(aws, each, ids, self._launches_minions(node))

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 from salt_ext.aws.client import Account
+from salt_ext.aws.ec2.launch import minion_keys
 from salt_ext.core import clock
 from salt_ext.core.errors import CloudError
 from salt_ext.core.resource import Resource
-from salt_ext.minions import keys, machines
+from salt_ext.minions import machines
 from salt_ext.minions.ledger import Ledger, Record
 from salt_ext.minions.machines import Machine
 
@@ -18,6 +19,10 @@ if TYPE_CHECKING:
 Outcome = Literal["accepted", "unchanged", "removed", "waiting", "silent", "refused", "failed"]
 
 EVENT = "salt_ext/infra/minion/{id}/{what}"
+_NOT_OURS = (
+    "is not enrolled, because salt-ext did not make {}; if it is yours, apply its state with "
+    "`adopt: True`"
+)
 _MISSING_FOR = 300.0
 """EC2 lists a terminated instance only briefly, but it can also miss a live one for a moment."""
 
@@ -55,6 +60,8 @@ class Enrolment:
         return standings
 
     def _judge(self, machine: Machine, offered: dict[str, set[str | None]]) -> Standing:
+        if not machine.is_ours:
+            return self._refuse(machine, _NOT_OURS.format("its group" if machine.group else "it"))
         record = self.ledger.get(machine.id)
         if record and record.key in offered.get("accepted", ()):
             self._refresh(machine.aws, record, machine.pillar)
@@ -196,7 +203,7 @@ class Enrolment:
 
 
 def _parsed(held: dict[str, list[str]]) -> dict[str, set[str | None]]:
-    return {status: set(map(keys.normal, texts)) for status, texts in held.items()}
+    return {status: set(map(minion_keys.normal, texts)) for status, texts in held.items()}
 
 
 def _standing(machine: Machine, outcome: Outcome, comment: str = "") -> Standing:

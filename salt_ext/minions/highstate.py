@@ -10,6 +10,7 @@ from salt_ext.core.resource import Resource
 from salt_ext.core.wait import NotYet, within
 from salt_ext.minions import machines
 from salt_ext.minions.enrolment import Enrolment
+from salt_ext.salt_io.master import Master
 
 _POLL_EVERY = 2.0
 _START_WITHIN = 20.0
@@ -19,8 +20,8 @@ _START_WITHIN = 20.0
 class Highstates:
     """One wait or roll. A pass is kept in the ledger, and a failure is tried again next time."""
 
-    def __init__(self, aws: Account) -> None:
-        self._aws, self._master = aws, aws.host.master("`wait_for_highstate`")
+    def __init__(self, aws: Account, master: Master) -> None:
+        self._aws, self._master = aws, master
         self._enrolment = Enrolment(self._master)
         self._jobs: dict[str, list[str]] = {}
         self._busy_at: dict[str, float] = {}

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from salt_ext.aws.client import Account
+from salt_ext.aws.ec2.launch import minion_keys
+from salt_ext.aws.ec2.launch.bootstrap import MARKER
 from salt_ext.core import registry
-from salt_ext.core.resource import Resource, mark_of
-from salt_ext.minions import keys
-from salt_ext.minions.bootstrap import MARKER
+from salt_ext.core.resource import Resource, made_by_us, mark_of
 
-ACTIONS = ("ec2:DescribeInstances", "ec2:GetConsoleOutput")
 ID = re.compile(r"i-[0-9a-f]{8,17}")
 _KIND = "aws_instance"
 
@@ -25,6 +24,8 @@ class Machine:
     group: Resource | None = None
     expected: bool = True
     """The files give it a bootstrap, so its minion is waited for."""
+    named_by_id: bool = False
+    """The files give its id, which no other machine can take."""
 
     @property
     def id(self) -> str:
@@ -33,6 +34,12 @@ class Machine:
     @property
     def is_up(self) -> bool:
         return self.instance["state"] in ("pending", "running")
+
+    @property
+    def is_ours(self) -> bool:
+        """Whether salt-ext made or adopted it, or its group. Anybody can give a machine a name."""
+        owner = self.group or self.instance
+        return self.named_by_id or made_by_us(owner) or bool(mark_of(owner, "stack"))
 
     @property
     def pillar(self) -> dict[str, Any]:
@@ -66,7 +73,9 @@ def published(machine: Machine) -> set[str]:
     reply = read(Latest=True, done=["UnsupportedOperation"], **asked) or read(**asked)
     # A whole line: a program that logs a stranger's words to the console does not begin with them.
     line = rf"^{MARKER} {re.escape(machine.id)} (\S+)\r*$"
-    return set(filter(None, map(keys.normal, re.findall(line, reply.get("Output") or "", re.M))))
+    return set(
+        filter(None, map(minion_keys.normal, re.findall(line, reply.get("Output") or "", re.M)))
+    )
 
 
 def known(aws: Account, ids: Collection[str]) -> dict[str, Resource]:

@@ -35,6 +35,12 @@ class Master(compat.MasterKeys):
         if not self.opts["job_cache"]:
             raise InputError("A highstate's result is read from the job cache. Set `job_cache`.")
 
+    def highstates(self, aws: Any) -> Any:
+        """Return what enrols a group's members in this account, and follows their highstates."""
+        from salt_ext.minions.highstate import Highstates
+
+        return Highstates(aws, self)
+
     def ask(self, ids: Collection[str], function: str, *arguments: str) -> dict[str, Any]:
         """The returns of those that answer within a few seconds."""
         if not ids:

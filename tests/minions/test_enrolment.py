@@ -117,6 +117,52 @@ def test_only_live_machines_of_the_files_and_the_stack_count(cloud, infra, offic
     assert outcomes(infra("enroll", servers(cloud, stack="new"), timeout=0)) == {}
 
 
+def test_a_namesake_that_was_launched_by_hand_gets_no_key_and_no_pillar(
+    cloud, infra, office, up, enroll
+):
+    (ours,) = up()
+    for _ in range(2):
+        add_instance(cloud.aws("ec2"), cloud.image, {"Name": "web"})
+    pending, accepted_by_hand = sorted(set(cloud.true_ids("instance")) - {ours})
+    office.boot()
+    office.by_hand(accepted_by_hand, "minions")
+
+    report = enroll()
+
+    assert outcomes(report) == {ours: "accepted", pending: "refused", accepted_by_hand: "refused"}
+    assert "salt-ext did not make it" in render(report, False)
+    assert set(office.keys()) == {ours, accepted_by_hand}
+    assert [each.id for each in Ledger(infra.opts).all()] == [ours]
+
+
+def test_a_machine_that_the_files_name_by_its_id_is_enrolled(cloud, infra, office):
+    add_instance(cloud.aws("ec2"), cloud.image, {"Name": "web"})
+    (named,) = cloud.true_ids("instance")
+    office.boot()
+
+    infra.ok("enroll", {"web": state("aws_instance.running", instance_ids=[named])}, timeout=0)
+
+    assert office.keys() == {named: key(named)}
+
+
+def test_the_members_of_a_group_that_was_made_by_hand_are_not_enrolled(cloud, infra, office):
+    data = {"ImageId": cloud.image, "InstanceType": "t3.micro"}
+    cloud.aws("ec2").create_launch_template(LaunchTemplateName="web", LaunchTemplateData=data)
+    cloud.aws("autoscaling").create_auto_scaling_group(
+        AutoScalingGroupName="web",
+        LaunchTemplate={"LaunchTemplateName": "web"},
+        AvailabilityZones=["us-east-1a"],
+        MinSize=1,
+        MaxSize=1,
+    )
+    (member,) = cloud.true_ids("instance")
+    office.boot()
+
+    report = infra("enroll", {"web": state("aws_asg.present")}, timeout=0)
+
+    assert (outcomes(report), office.keys()) == ({member: "refused"}, {})
+
+
 def test_what_cannot_be_enrolled_is_named_and_left(cloud, office, up, enroll):
     absent, mute, rejected, taken, twofold = up(5)
     office.ask(taken, key("earlier"))

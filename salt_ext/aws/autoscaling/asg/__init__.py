@@ -8,6 +8,7 @@ from typing import Any, cast
 from salt_ext.aws.autoscaling.asg import members, parts, roll, serving, settings, sizes
 from salt_ext.aws.autoscaling.asg.arguments import SOURCE, GroupArgs, Settings
 from salt_ext.aws.autoscaling.asg.fleet import Fleet
+from salt_ext.aws.autoscaling.asg.highstates import on_master
 from salt_ext.aws.client import Account
 from salt_ext.aws.ec2.launch.place import other_vpc
 from salt_ext.core import registry
@@ -16,7 +17,6 @@ from salt_ext.core.plan import SELF, Changes, Plan, Step, change, is_planned, ta
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, label, without_none
 from salt_ext.core.survey import State, Survey
-from salt_ext.minions.highstate import Highstates
 
 _SETTINGS = tuple(field for field in Settings.model_fields if field != "vpc")
 
@@ -138,7 +138,7 @@ class AutoScalingGroup(Fleet):
                 steps.append(self.step("wait", {"id": SELF}, {}, **_salted(wanted)))
             plan = Plan(steps, found)
         if wanted.wait_for_highstate and plan.steps and not reader.run.test:
-            Highstates(cast(Account, reader.cloud)).check()
+            on_master(cast(Account, reader.cloud)).check()
         plan.claims = self.claims(wanted, found or {})
         return plan
 

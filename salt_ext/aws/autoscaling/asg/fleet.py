@@ -10,13 +10,13 @@ from salt_ext.aws.autoscaling.asg.arguments import (
     Strategy,
 )
 from salt_ext.aws.autoscaling.asg.group import Group
+from salt_ext.aws.autoscaling.asg.highstates import Highstates, on_master
 from salt_ext.aws.client import Account
+from salt_ext.aws.ec2.launch.bootstrap import ENROLMENT
 from salt_ext.core.errors import InputError, NotFound
 from salt_ext.core.operation import Found, operation
 from salt_ext.core.resource import Resource
 from salt_ext.core.values import Flag, Many, Name
-from salt_ext.minions.highstate import Highstates
-from salt_ext.minions.machines import ACTIONS as ENROLMENT
 
 _TERMINATE = "TerminateInstanceInAutoScalingGroup"
 
@@ -30,7 +30,7 @@ class Fleet(Group):
     @operation(*ENROLMENT, updates=["wait_for_highstate"])
     def awaiting_highstate(self, aws: Account, group: Found) -> dict[str, str]:
         """On the master, return the instances that `wait_for_highstate` has not seen pass one."""
-        return Highstates(aws).obstacles(members.active(group))
+        return on_master(aws).obstacles(members.active(group))
 
     @operation("DescribeScalingActivities")
     def activities(self, aws: Account, group: Found) -> list[Resource]:
@@ -119,4 +119,4 @@ class Fleet(Group):
 def _highstates(aws: Account, wanted: bool, strategy: str = "rolling") -> Highstates | None:
     if wanted and strategy == "refresh":
         raise InputError(f"Bad arguments: {REFRESH_KNOWS_NO_SALT}.")
-    return Highstates(aws).check() if wanted else None
+    return on_master(aws).check() if wanted else None

@@ -13,6 +13,7 @@ from typing import Any
 
 from salt_ext.aws.autoscaling import api
 from salt_ext.aws.autoscaling.asg import members, refresh, serving, sizes, view
+from salt_ext.aws.autoscaling.asg.highstates import Highstates
 from salt_ext.aws.autoscaling.asg.launches import Launches
 from salt_ext.aws.autoscaling.asg.serving import SERVING
 from salt_ext.aws.client import Account
@@ -20,7 +21,6 @@ from salt_ext.core import clock
 from salt_ext.core.errors import CloudError, InputError, WaitTimeout
 from salt_ext.core.resource import Resource
 from salt_ext.core.wait import NotYet
-from salt_ext.minions.highstate import Highstates
 
 log = logging.getLogger(__name__)
 

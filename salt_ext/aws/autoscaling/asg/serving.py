@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterator, Mapping
 
 from salt_ext.aws.autoscaling.asg import members, view
+from salt_ext.aws.autoscaling.asg.highstates import Highstates
 from salt_ext.aws.autoscaling.asg.launches import Launches
 from salt_ext.aws.client import Account, Reply
 from salt_ext.core.resource import Resource
 from salt_ext.core.wait import NotYet
-from salt_ext.minions.highstate import Highstates
 
 SERVING = "serving"
 ACTIONS = (

@@ -8,13 +8,13 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BeforeValidator, Field, model_validator
 
 from salt_ext.aws.client import Account
+from salt_ext.aws.ec2.launch.bootstrap import Minion, joined
 from salt_ext.core import files
 from salt_ext.core.arguments import Model
 from salt_ext.core.connection import Host
 from salt_ext.core.errors import InputError
 from salt_ext.core.fields import Hidden
 from salt_ext.core.values import Word
-from salt_ext.minions.bootstrap import Minion, joined
 
 MOST_BYTES = 16 * 1024
 CHANGED = "(hidden, and different)"

@@ -13,16 +13,18 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 
+from salt_ext.aws.ec2.launch import minion_keys
 from salt_ext.core import files
 from salt_ext.core.arguments import Model
 from salt_ext.core.connection import Host
 from salt_ext.core.errors import InputError
 from salt_ext.core.resource import digest, without_none
 from salt_ext.core.values import Many, Name, Word, matching
-from salt_ext.minions import keys
 
 MARKER = "salt-ext-minion-key"
 """Begins the console's line, before the instance id and the key."""
+ENROLMENT = ("ec2:DescribeInstances", "ec2:GetConsoleOutput")
+"""The actions with which the master finds that line."""
 
 _HASHES = ("sha224", "sha256", "sha384", "sha512")
 _OURS = {
@@ -151,7 +153,7 @@ def _cloud_config(host: Host, minion: Minion) -> str:
     config |= minion.config or {}
     config |= without_none({"grains": minion.grains})
     config["master"] = minion.master if len(minion.master) > 1 else minion.master[0]
-    config["master_finger"] = keys.finger(_master_key(host, minion), config["hash_type"])
+    config["master_finger"] = minion_keys.finger(_master_key(host, minion), config["hash_type"])
     # Through JSON, since Salt's renderers give subclasses that YAML does not dump.
     settings = yaml.safe_dump(json.loads(json.dumps(config)))
     document = {
@@ -174,7 +176,7 @@ def _master_key(host: Host, minion: Minion) -> str:
             f"The machine must know its master's key, and this Salt has none. Give `{argument}`: "
             "the master's `master.pub`, as text or a file."
         )
-    if not (pem := keys.normal(text)):
+    if not (pem := minion_keys.normal(text)):
         raise InputError(f"`{argument}` is not a public key. Give the master's `master.pub`.")
     return pem
 
