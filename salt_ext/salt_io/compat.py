@@ -84,7 +84,7 @@ def parse_slot(text: str) -> tuple[str, list[Any], dict[str, Any], str, str] | N
 
 
 class SaltEngine:
-    """Salt's own renderer and state engine, set up on the master as an orchestration's are."""
+    """Salt's own renderer and state engine, set up on a master or on a minion."""
 
     def __init__(self, highstate: Any, saltenv: str) -> None:
         self._highstate, self._state = highstate, internal(highstate, "state")
@@ -109,6 +109,23 @@ class SaltEngine:
         client = self._highstate.client
         get_state, environments = internal(client, "get_state"), internal(client, "envs")()
         return any(get_state(name, env).get("dest") for env in {self.saltenv, *environments})
+
+    def saltenvs(self) -> list[str]:
+        """Return the environments of the file server. ``__env__`` stands for any name."""
+        return list(internal(self._highstate.client, "envs")())
+
+    def sls_paths(self, saltenv: str) -> list[str]:
+        """Return the path of each SLS file of an environment, such as ``web/init.sls``."""
+        paths = internal(self._highstate.client, "file_list")(saltenv)
+        return sorted(path for path in paths if path.endswith(".sls"))
+
+    def file_text(self, path: str, saltenv: str) -> str | None:
+        """Return the text of a file of the file server, unrendered, or None if there is none."""
+        import salt.utils.url
+
+        url = internal(salt.utils.url, "create")(path)
+        cached = internal(self._highstate.client, "cache_file")(url, saltenv)
+        return Path(cached).read_text("utf-8-sig", "replace") if cached else None
 
     def render(self, names: Sequence[str]) -> dict[str, Any]:
         highstate, render_state = self._highstate, self._highstate.render_state
@@ -180,17 +197,22 @@ class SaltEngine:
 
 @contextlib.contextmanager
 def salt_engine(
-    master: Mapping[str, Any],
+    config: Mapping[str, Any],
     test: bool,
     pillar: Mapping[str, Any] | None,
     saltenv: str | None,
     pillarenv: str | None,
 ) -> Iterator[SaltEngine]:
+    """Set up a state engine. ``config`` holds the options of a master or of a minion."""
     import salt.config
     import salt.state
     import salt.utils.jid
 
-    opts = internal(salt.config, "mminion_config")(master["conf_file"], dict(master))
+    if config.get("__role") == "minion":
+        opts = copy.deepcopy(config)
+    else:
+        opts = internal(salt.config, "mminion_config")(config["conf_file"], dict(config))
+        opts["file_client"] = "local"
     if saltenv is not None and opts.get("lock_saltenv") and saltenv != opts["saltenv"]:
         raise InputError("`lock_saltenv` is set, so `saltenv` cannot be changed.")
     if pillarenv is None and opts.get("pillarenv_from_saltenv"):
@@ -198,7 +220,8 @@ def salt_engine(
     if pillarenv is not None:
         opts["pillarenv"] = pillarenv
     saltenv = str(saltenv or opts.get("saltenv") or "base")
-    opts.update(file_client="local", saltenv=saltenv, test=test)
+    # A prune must see a file that was written a moment ago, which a cached list would lack.
+    opts.update(saltenv=saltenv, test=test, fileserver_list_cache_time=0)
     jid = internal(salt.utils.jid, "gen_jid")({"unique_jid": True})
     logger, demotion = logging.getLogger("salt.state"), _Demotion()
     logger.addFilter(demotion)
