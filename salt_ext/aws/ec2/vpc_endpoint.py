@@ -10,7 +10,7 @@ from pydantic import model_validator
 from salt_ext.aws.arguments import Tagged
 from salt_ext.aws.calls import Create, Delete
 from salt_ext.aws.client import Account, Reply
-from salt_ext.aws.ec2.describe import Describe
+from salt_ext.aws.ec2.describe import Describe, filters
 from salt_ext.aws.ec2.kind import Ec2Kind
 from salt_ext.aws.ec2.vpc import IN_VPC
 from salt_ext.aws.iam import documents
@@ -32,7 +32,7 @@ _ONLY_FOR = {
     "interface": ("subnets", "security_groups", "private_dns"),
 }
 _HAS_GATEWAY = ("s3", "dynamodb", "s3express")
-_REGIONAL = r"^com\.amazonaws\.[a-z]+(-[a-z]+)+-\d+\."
+_REGIONAL = r"^(cn\.)?com\.amazonaws\.[a-z]+(-[a-z]+)+-\d+\."
 
 
 class EndpointArgs(Tagged):
@@ -129,8 +129,8 @@ class VpcEndpoint(Ec2Kind[EndpointArgs]):
     guarded = coexists = True
 
     def actions(self, purpose: str) -> list[str]:
-        private_dns = ["route53:AssociateVPCWithHostedZone"] * (purpose == "create")
-        return [*super().actions(purpose), *private_dns]
+        to_create = ["route53:AssociateVPCWithHostedZone", "DescribeVpcEndpointServices"]
+        return [*super().actions(purpose), *(to_create if purpose == "create" else ())]
 
     def convert(self, item: Reply) -> Resource:
         found = super().convert(item)
@@ -180,10 +180,8 @@ class VpcEndpoint(Ec2Kind[EndpointArgs]):
             yield dataclasses.replace(step, cuts=lost)
 
     def send_create(self, aws: Account, wanted: EndpointArgs, params: Reply) -> Resource:
-        service = params["ServiceName"]
-        if not service.startswith(("com.", "cn.com.", "aws.")):
-            params["ServiceName"] = f"com.amazonaws.{aws.region}.{service}"
         params["VpcEndpointType"] = _type_of(wanted).title()
+        params["ServiceName"] = _full_name(aws, params["ServiceName"], params["VpcEndpointType"])
         params["PolicyDocument"] = wanted.policy and documents.text(wanted.policy)
         params |= _dns_options(params["ServiceName"]) if wanted.private_dns else {}
         return super().send_create(aws, wanted, params)
@@ -258,6 +256,30 @@ def _type_of(wanted: EndpointArgs) -> str:
             "`subnets` in the place of `route_tables`."
         )
     return chosen
+
+
+def _full_name(aws: Account, service: str, endpoint_type: str) -> str:
+    """
+    Return the name by which EC2 knows a service, such as ``com.amazonaws.us-east-1.s3``.
+
+    In China the prefix depends on the service and on the endpoint's type, so EC2 is asked.
+    """
+    if service.startswith(("com.", "cn.com.", "aws.")):
+        return service
+    usual = f"com.amazonaws.{aws.region}.{service}"
+    if not aws.region.startswith("cn-"):
+        return usual
+    names = [usual, f"cn.{usual}"]
+    for each in aws.ec2.all(
+        "describe_vpc_endpoint_services", "ServiceDetails", Filters=filters({"service-name": names})
+    ):
+        types = [it.get("ServiceType") for it in each.get("ServiceType", ())]
+        if each.get("ServiceName") in names and endpoint_type in types:
+            return str(each["ServiceName"])
+    raise InputError(
+        f"{aws.region} has no {endpoint_type.lower()} endpoint for the service {service!r}. "
+        "Check the spelling, or give the service's full name."
+    )
 
 
 def _dns_options(service: str) -> Reply:

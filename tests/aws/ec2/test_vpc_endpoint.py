@@ -70,3 +70,37 @@ def test_another_service_takes_a_replace(cloud, ec2, apply, converge, refused, v
 )
 def test_bad_arguments_make_nothing(refused, vpc, arguments, cause):
     assert cause in refused(PRESENT, "it", vpc="main", **arguments)
+
+
+class TestChina:
+    REGION = "cn-north-1"
+    OFFERED = (
+        ("com.amazonaws.cn-north-1.s3", "Gateway"),
+        ("cn.com.amazonaws.cn-north-1.s3", "Interface"),
+        ("cn.com.amazonaws.cn-north-1.ecr.api", "Interface"),
+        ("com.amazonaws.cn-north-1.sns", "Interface"),
+    )
+
+    @pytest.fixture(autouse=True)
+    def services(self, salt, stub):
+        salt("aws_vpc.create", "main", "10.0.0.0/16", region=self.REGION)
+        details = [
+            {"ServiceName": name, "ServiceType": [{"ServiceType": type_}]}
+            for name, type_ in self.OFFERED
+        ]
+        stub("DescribeVpcEndpointServices", lambda *_: {"ServiceDetails": details})
+
+    @pytest.mark.parametrize(("name", "type_"), OFFERED)
+    def test_a_short_name_gets_the_prefix_of_its_service(self, cloud, converge, name, type_):
+        service = name.partition(f"{self.REGION}.")[2]
+
+        converge(PRESENT, "it", vpc="main", service=service, type=type_, region=self.REGION)
+
+        (made,) = cloud.aws("ec2", self.REGION).describe_vpc_endpoints()["VpcEndpoints"]
+        assert made["ServiceName"] == name
+
+    def test_an_unknown_service_is_named(self, cloud, apply):
+        result = apply(PRESENT, "it", vpc="main", service="ecr.apy", region=self.REGION)
+
+        assert "no interface endpoint for the service 'ecr.apy'" in result["comment"]
+        assert "CreateVpcEndpoint" not in cloud.writes()
