@@ -119,6 +119,7 @@ class Instance(Selecting):
             self._check_replaceable(wanted, each.found, stuck[each.found["id"]])
         kept = [self._with_attributes(reader, it) for it in members if not stuck[it.found["id"]]]
         doomed = [*surplus, *(each.found for each in stale)]
+        self.check_counted(wanted, found, doomed)
         self.check_place(reader, wanted, doomed)
 
         # What stays must be up before anything is taken from the fleet.

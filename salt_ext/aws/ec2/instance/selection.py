@@ -5,10 +5,19 @@ from typing import Any
 
 from salt_ext.aws.ec2.instance.arguments import InstanceArgs
 from salt_ext.aws.ec2.instance.launching import Launching
+from salt_ext.aws.ec2.instance.machines import ids_of
 from salt_ext.core.errors import InputError
 from salt_ext.core.plan import Resolved, Step, change, differences, is_planned, target_of
 from salt_ext.core.reader import Reader
-from salt_ext.core.resource import Resource, digest, label, mark_of, satisfies, without_none
+from salt_ext.core.resource import (
+    Resource,
+    digest,
+    label,
+    made_by_us,
+    mark_of,
+    satisfies,
+    without_none,
+)
 
 
 class Selecting(Launching):
@@ -87,6 +96,33 @@ class Selecting(Launching):
                     "to count them together."
                 )
 
+    def check_counted(
+        self, wanted: InstanceArgs, counted: Sequence[Resource], doomed: Sequence[Resource]
+    ) -> None:
+        """
+        Refuse a count that would end a machine which salt-ext did not make.
+
+        A foreign machine that was launched after one of ours must not push that one out either.
+        """
+        if wanted.adopt or not wanted.counts or not doomed:
+            return
+        oldest = min(each["launch_time"] or "" for each in doomed)
+        crowded = len(counted) > (wanted.exact_count or 0)
+        foreign = [
+            each
+            for each in counted
+            if not is_ours(each)
+            and (
+                each["id"] in ids_of(doomed) or (crowded and (each["launch_time"] or "") >= oldest)
+            )
+        ]
+        if foreign:
+            raise InputError(
+                f"This count would end machines, and it takes in {', '.join(map(label, foreign))}, "
+                "which salt-ext did not make. Change their tags so that they are not counted or, "
+                "to let the count end them too, set `adopt: True`."
+            )
+
     def name_steps(self, wanted: InstanceArgs, kept: Sequence[Resource]) -> Iterator[Step]:
         """Machines that are counted by other tags follow `renamed_from` and their name's mark."""
         for each in kept if wanted.count_tags and "Name" not in (wanted.tags or {}) else ():
@@ -100,6 +136,11 @@ class Selecting(Launching):
             if each["name"] != name:
                 renaming = change("name", each["name"], name)
                 yield self.step("set_tags", each, renaming, tags={"Name": name})
+
+
+def is_ours(found: Resource) -> bool:
+    """Return whether salt-ext made or adopted an instance, or a dry run would have made it."""
+    return is_planned(found["id"]) or made_by_us(found) or bool(mark_of(found, "stack"))
 
 
 def _planned(reader: Reader, kind: str) -> list[Resource]:

@@ -166,3 +166,43 @@ def test_a_killed_launch_that_is_rerun_much_later_still_reaches_the_count(
 
     assert scale(2)["result"] is True
     assert len(cloud.true_ids("instance")) == 2
+
+
+class TestMachinesThatSaltExtDidNotMake:
+    @pytest.mark.parametrize("count", [0, 1])
+    def test_a_count_ends_one_only_with_adopt(
+        self, cloud, apply, converge, refused, stranger, clock, machine, count
+    ):
+        (ours,) = apply(PRESENT, "web", exact_count=1, **machine)["instance_ids"]
+        clock.sleep(60)
+        theirs = stranger(Name="web")
+
+        comment = refused(PRESENT, "web", exact_count=count, **machine)
+
+        assert theirs in comment and ours not in comment and "`adopt: True`" in comment
+        converge(PRESENT, "web", exact_count=count, adopt=True, **machine)
+        assert cloud.true_ids("instance") == [ours] * count
+
+    def test_a_count_does_not_replace_one(self, cloud, refused, stranger, machine):
+        theirs = stranger(pool="a")
+        fleet = machine | {"exact_count": 1, "count_tags": {"pool": "a"}, "replace": True}
+
+        assert theirs in refused(PRESENT, "web", **fleet | {"image": cloud.sick_image})
+
+    def test_a_newer_one_does_not_push_ours_out(self, apply, refused, stranger, clock, machine):
+        apply("aws_instance.stopped", "web", exact_count=1, **machine)
+        clock.sleep(60)
+        theirs = stranger(Name="web")
+
+        assert theirs in refused(PRESENT, "web", exact_count=1, **machine)
+
+    def test_a_fleet_that_grew_around_one_shrinks_again(
+        self, cloud, converge, stranger, clock, machine
+    ):
+        theirs = stranger(Name="web")
+        clock.sleep(60)
+
+        for count in (3, 1):
+            converge(PRESENT, "web", exact_count=count, **machine)
+
+        assert cloud.true_ids("instance") == [theirs]
