@@ -1,8 +1,10 @@
 # Takes service.sls down with its data, as `infra.destroy service confirm=True delete_data=True` does.
 # The database's final snapshot stays, with the key that it needs.
-www.shop.example:
+{% set domain = pillar.get('domain') or 'shop.example' %}
+
+www.{{ domain }}:
   aws_dns_record.absent:
-    - zone: shop.example
+    - zone: {{ domain }}
     - type: A
 
 shop-servers:
@@ -54,8 +56,10 @@ shop-key:
 shop-certificate:
   aws_certificate.absent: []
 
+{% if not pillar.get('domain') %}
 shop.example:
   aws_dns_zone.absent: []
+{% endif %}
 
 shop-data:
   aws_security_group.absent:

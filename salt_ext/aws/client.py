@@ -144,6 +144,11 @@ class Account(Connection):
         """In Salt's cache, for what all processes with this identity and region share."""
         return self.cache / "rates" / digest(self.place(""), self.identity(), key)
 
+    def _bucket_path(self, service: str, action: str) -> Path:
+        if rates.is_account_wide(service):
+            return self.cache / "rates" / digest(self.session.endpoint, self.identity(), service)
+        return self.shared_path(action)
+
     def omission(self, error: Exception) -> CloudError | None:
         return omissions.explained(error, self._known.answered)
 
@@ -196,7 +201,7 @@ class Account(Connection):
         else:
             self.check_write()
         if bucket := rates.bucket_of(service, action, bool(params), self._request_rate):
-            bucket.take(self.shared_path(action))
+            bucket.take(self._bucket_path(service, action))
         worked = False
         try:
             with DEBUG_LOGS.on(), ROLE_LOGS.on():

@@ -53,7 +53,7 @@ class AwsProfile(Profile):
     allowed_accounts: Many[Annotated[Name, BeforeValidator(account_id)]] | None = None
     """Account ids. Nothing is written in any other account."""
     request_rate: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 1.0
-    """Your account's EC2 request rates, as a multiple of AWS's defaults. 0 paces nothing."""
+    """Your EC2 and Route 53 request rates, as a multiple of AWS's defaults. 0 paces nothing."""
 
     @model_validator(mode="after")
     def _whole_key(self) -> "AwsProfile":

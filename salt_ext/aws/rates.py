@@ -1,4 +1,9 @@
-"""The request rates that AWS publishes. Each bucket is per account, region and action."""
+"""
+The request rates that AWS publishes.
+
+EC2 has a bucket for each account, region and action. Route 53 has one for all of an account's
+requests, whatever their action and region.
+"""
 
 from salt_ext.core.budget import Bucket
 
@@ -14,14 +19,22 @@ _EC2 = {
     "DeleteNatGateway": (10, 1),
 }
 _EC2_READ, _EC2_UNFILTERED_READ, _EC2_WRITE = (100, 20), (50, 10), (50, 5)
+_ROUTE53 = (50, 10)
 
 
 def bucket_of(service: str, action: str, narrowed: bool, factor: float) -> Bucket | None:
     """None where no rate is published. ``narrowed``: the call has a filter, an id or a page."""
-    if service != "ec2" or not factor:
+    if service not in ("ec2", "route53") or not factor:
         return None
-    if action.startswith(("Describe", "Get")):
+    if service == "route53":
+        size, refill = _ROUTE53
+    elif action.startswith(("Describe", "Get")):
         size, refill = _EC2_READ if narrowed else _EC2_UNFILTERED_READ
     else:
         size, refill = _EC2.get(action, _EC2_WRITE)
     return Bucket(size * _SHARE * factor, refill * _SHARE * factor)
+
+
+def is_account_wide(service: str) -> bool:
+    """Whether all of a service's actions, in all regions, take from one bucket."""
+    return service == "route53"

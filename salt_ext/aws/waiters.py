@@ -117,7 +117,9 @@ def wait(
 ) -> Reply:
     """Run a waiter on its own call. The default timeout is its model's."""
     name, config = config_of(aws, service, name)
-    pace = Pace(what or f"the waiter {name}", aws.patience(config.delay * config.max_attempts))
+    timeout = aws.patience(config.delay * config.max_attempts)
+    # A DNS change takes most of a minute, and every poll counts against the whole account's rate.
+    pace = Pace(what or f"the waiter {name}", timeout, slow=name == "ResourceRecordSetsChanged")
     return run(name, config, [""], lambda _: {"": ask(aws, service, config, params)}, pace)[""]
 
 

@@ -21,6 +21,7 @@ _SHORTEST_PAUSE, _PAUSE_RATIO, _LONGEST_PAUSE = 0.2, 0.12, 15.0
 # A new resource that one call misses is often there for the next, so the first tries come sooner.
 _FIRST_PAUSE = 0.03
 _BEAT = 1.5
+_SLOW_PAUSES = (1.0, 10.0)
 
 crowded = ContextVar("crowded", default=False)
 """Set in the workers of a big run. They poll on one beat, so that one read answers them all."""
@@ -31,11 +32,16 @@ class NotYet(Exception):
 
 
 class Pace:
-    """The pauses between the polls of one wait. It allows one last poll at the deadline."""
+    """
+    The pauses between the polls of one wait. It allows one last poll at the deadline.
 
-    def __init__(self, what: str, timeout: float) -> None:
+    ``slow`` is for what never ends within a moment: the pauses double from one second to ten.
+    """
+
+    def __init__(self, what: str, timeout: float, slow: bool = False) -> None:
         self._what, self._timeout, self._start = what, timeout, clock.now()
-        self._next_log, self._shortest = _QUIET_SECONDS, _FIRST_PAUSE
+        self._next_log = _QUIET_SECONDS
+        self._shortest, self._steady = _SLOW_PAUSES if slow else (_FIRST_PAUSE, _SHORTEST_PAUSE)
         self._late = timeout <= 0
 
     def pause(self, state: object) -> None:
@@ -51,7 +57,7 @@ class Pace:
             log.warning("Waiting for %s (%.0f s so far): %s", self._what, elapsed, state)
             self._next_log = elapsed + _LOG_EVERY
         pause = min(max(self._shortest, (elapsed - _QUIET_SECONDS) * _PAUSE_RATIO), _LONGEST_PAUSE)
-        self._shortest = min(self._shortest * 2, _SHORTEST_PAUSE)
+        self._shortest = min(self._shortest * 2, self._steady)
         pause *= random.uniform(0.7, 1.0)
         if crowded.get():
             pause += -(clock.now() + pause) % _BEAT

@@ -16,7 +16,7 @@ MEANINGS = {
     "page_size": "most items on a page; 0 leaves the provider's limit",
     "latency": "seconds that each call takes",
     "seed": "seed of the random faults",
-    "rate_limits": "refuse the calls that exceed EC2's request token buckets",
+    "rate_limits": "refuse the calls that exceed EC2's and Route 53's request rates",
 }
 
 

@@ -12,10 +12,10 @@ from salt_ext.aws.arguments import Tagged, spelled
 from salt_ext.aws.calls import Create, Delete, Tagging
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.kind import AwsKind
-from salt_ext.aws.route53.names import DomainName, ZoneName, bare
+from salt_ext.aws.route53.names import DomainName, ZoneName, bare, is_within
 from salt_ext.core import registry
 from salt_ext.core.dependents import dependent
-from salt_ext.core.errors import InputError, NotFound
+from salt_ext.core.errors import InputError, NotFound, WaitTimeout
 from salt_ext.core.fields import Api, Fixed, Ref, Required
 from salt_ext.core.finder import not_found
 from salt_ext.core.operation import Found, operation
@@ -31,6 +31,8 @@ _SPENT = ("FAILED", "VALIDATION_TIMED_OUT", "REVOKED", "EXPIRED")
 _ALGORITHMS = ("RSA_2048", "EC_prime256v1", "EC_secp384r1")
 _LISTED = (*_ALGORITHMS, "RSA_1024", "RSA_3072", "RSA_4096", "EC_secp521r1")
 """Unless it is told otherwise, ACM lists only some RSA keys."""
+_UNDELEGATED_TIMEOUT = 120.0
+"""Nobody can have delegated a domain to a zone that is new, so a long wait would be in vain."""
 _MANY = 10
 """From this many on, the index of tags spares calls. ACM answers 10 a second."""
 _Domain = Annotated[
@@ -288,7 +290,33 @@ class Certificate(AwsKind[CertificateArgs]):
     @operation()
     def wait_issued(self, aws: Account, certificate: Found) -> Resource:
         """Wait until the certificate is issued. ACM must find its records in public DNS."""
-        return self.wait(aws, "CertificateIssued", certificate)
+        new = [it for it in certificate["validation_zone_ids"] if _is_undelegated(aws, it)]
+        patient = aws.with_timeout(aws.patience(_UNDELEGATED_TIMEOUT)) if new else aws
+        try:
+            return self.wait(patient, "CertificateIssued", certificate)
+        except WaitTimeout as error:
+            advice = (_delegation(aws, it) for it in new or certificate["validation_zone_ids"])
+            raise WaitTimeout(" ".join([str(error), *advice]).strip()) from None
+
+
+def _is_undelegated(aws: Account, zone_id: str) -> bool:
+    """Whether salt-ext has only just made the zone, and no zone of the account is above it."""
+    zones = registry.kind(ZONE)
+    if zones.new_for(aws, zone_id) <= 0:
+        return False
+    name = zones.need(aws, zone_id)["name"]
+    others = (it for it in zones.find(aws) if it["name"] != name and not it["private"])
+    return not any(is_within(name, each["name"]) for each in others)
+
+
+def _delegation(aws: Account, zone_id: str) -> str:
+    """Return the sentence that says where the domain of a zone must be delegated to."""
+    if not (zone := registry.kind(ZONE).get(aws, zone_id)):
+        return ""
+    return (
+        f"ACM sees the zone {zone['name']} only once the domain's registrar, or the zone above it, "
+        f"names these servers: {', '.join(zone['name_servers'])}."
+    )
 
 
 def _tagged(arn: str, fields: Resource) -> Resource:

@@ -4,11 +4,11 @@ import os
 import re
 from typing import Any, cast
 
-from salt_ext.sandbox.aws import iam, inventory, moto_adapter, paging, permissions, wire
+from salt_ext.sandbox.aws import iam, inventory, moto_adapter, paging, permissions, rates, wire
 from salt_ext.sandbox.aws.catalog import ImageSpec
 from salt_ext.sandbox.aws.client import ACCESS_KEY, SECRET_KEY
 from salt_ext.sandbox.aws.context import Context
-from salt_ext.sandbox.aws.ec2 import front, rates
+from salt_ext.sandbox.aws.ec2 import front
 from salt_ext.sandbox.aws.state import State
 from salt_ext.sandbox.aws.stock.kinds import lagging
 from salt_ext.sandbox.aws.wire import AwsCall, AwsError
@@ -50,7 +50,7 @@ class Aws:
 
     def over_rate(self, call: Call) -> bool:
         call = cast(AwsCall, call)
-        return call.service == "ec2" and not self._buckets.admit(self._account(call), call)
+        return not self._buckets.admit(self._account(call), call)
 
     def _answer(self, call: AwsCall) -> Any:
         if call.problem:

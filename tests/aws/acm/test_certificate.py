@@ -156,3 +156,22 @@ def test_bad_input_requests_nothing(front):
         ({"domains": "inner.test", "validation_zone": "inner.test"}, "public DNS"),
     ]:
         assert words in front.refused(PRESENT, "www", **given)
+
+
+@pytest.mark.parametrize(("domain", "seconds"), [("new.test", 120), ("new.shop.test", 2700)])
+def test_a_new_zone_that_nobody_can_have_delegated_to_fails_soon_with_its_servers(
+    cloud, clock, front, highstate, monkeypatch, domain, seconds
+):
+    monkeypatch.setattr("salt_ext.sandbox.aws.stock.certificates._validated", lambda _: False)
+    start = clock.time()
+
+    results = highstate(
+        {
+            domain: state("aws_dns_zone.present"),
+            "www": state(PRESENT, domains=domain, validation_zone=domain),
+        }
+    )
+
+    zone = front.route53.get_hosted_zone(Id=results[domain]["resource"]["id"])
+    assert ", ".join(zone["DelegationSet"]["NameServers"]) in results.failures["www"]
+    assert seconds <= clock.time() - start < seconds + 30

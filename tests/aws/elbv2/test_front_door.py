@@ -116,6 +116,18 @@ def test_an_export_says_what_it_leaves_out(cloud, front, infra):
     assert cloud.writes() == []
 
 
+def test_the_service_example_takes_a_delegated_zone_and_the_profiles_region(cloud, front, infra):
+    infra.set_pillar({"image": cloud.image, "domain": "shop.test", "aws": {"region": "eu-west-1"}})
+
+    infra.ok("apply", "service", target="shop-a,shop-b,shop-certificate")
+
+    subnets = cloud.aws("ec2", "eu-west-1").describe_subnets()["Subnets"]
+    made = [it["AvailabilityZone"] for it in subnets if it["CidrBlock"].startswith("10.40.")]
+    assert sorted(made) == ["eu-west-1a", "eu-west-1b"]
+    assert len(front.route53.list_hosted_zones()["HostedZones"]) == 1
+    assert [it["Name"].split(".", 1)[1] for it in front.records("CNAME")] == ["www.shop.test."]
+
+
 @pytest.mark.slow
 def test_the_printed_policy_is_enough(cloud, infra):
     infra.write("shop.sls", NETWORK + FRONT)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from salt_ext.sandbox import Faults
 from tests.support.minion import state
 
 PRESENT, ABSENT = "aws_dns_record.present", "aws_dns_record.absent"
@@ -163,3 +164,22 @@ def test_two_states_do_not_take_turns_at_a_name(front, highstate):
         results = highstate({"first": first, "second": state(PRESENT, name=WWW, **A | rival)})
         assert "first" in results.failures["second"]
         assert [each["ResourceRecords"] for each in front.records()] == [[{"Value": "192.0.2.1"}]]
+
+
+def test_a_change_that_takes_a_minute_costs_few_polls(cloud, clock, held, apply):
+    cloud.faults.lag, start = 60, clock.time()
+    assert apply(PRESENT, "a.example.test", type="A", values="192.0.2.1", **ZONE)["result"]
+    assert 60 <= clock.time() - start <= 75
+    assert cloud.count_calls("GetChange") <= 12
+
+
+@pytest.mark.parametrize(("request_rate", "refused"), [(1, False), (0, True)])
+def test_calls_from_all_regions_keep_inside_the_accounts_rate(cloud, salt, request_rate, refused):
+    cloud.reset(Faults(rate_limits=True))
+    profile = {"request_rate": request_rate}
+
+    for region in ("us-east-1", "eu-west-1") * 18:
+        salt("aws_dns_zone.list", region=region, profile=profile)
+        salt("aws_dns_zone.get", "example.test", region=region, profile=profile)
+
+    assert bool(cloud.throttled) is refused
