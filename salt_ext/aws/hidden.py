@@ -2,10 +2,9 @@
 
 import hmac
 import secrets
-from typing import Annotated, Any, TypeVar
+from typing import TypeVar
 
-from pydantic import BeforeValidator
-
+from salt_ext.core import values
 from salt_ext.core.arguments import Arguments
 from salt_ext.core.connection import Host
 from salt_ext.core.errors import InputError
@@ -16,16 +15,7 @@ W = TypeVar("W", bound=Arguments)
 _KEY = secrets.token_bytes(32)
 
 
-def _text(value: Any) -> str:
-    # YAML reads 0123 as 123, and nobody would see that the password has changed.
-    if not isinstance(value, str):
-        raise ValueError("YAML did not read this as text; put it in quotes")
-    if not value:
-        raise ValueError("is empty; give a value or leave the argument out")
-    return value
-
-
-SecretText = Annotated[str, BeforeValidator(_text)]
+SecretText = values.SecretText
 
 
 def from_pillar(host: Host, wanted: W, field: str) -> W:

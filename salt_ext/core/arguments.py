@@ -1,16 +1,26 @@
 """Argument models, and their errors in plain words."""
 
 import difflib
+import functools
 import re
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, model_validator
 
 from salt_ext.core.errors import InputError
 from salt_ext.core.fields import Selector
 from salt_ext.core.resource import without_none
-from salt_ext.core.values import Flag, Name, Seconds, StackName
+from salt_ext.core.values import (
+    IS_NULL,
+    IS_UNSET_TEXT,
+    UNSET_TEXT,
+    Flag,
+    LiteralText,
+    Name,
+    Seconds,
+    StackName,
+)
 
 M = TypeVar("M", bound="Model")
 
@@ -22,37 +32,71 @@ _SECRET = re.compile(
 
 
 class Model(BaseModel):
-    """Refuses unknown keys. A key whose value is None counts as left out."""
+    """
+    A set of named values that a user has written. An unknown key is refused.
+
+    A null argument counts as left out. A null inside an argument is refused, since a rule that
+    loses one of its conditions allows more than was meant.
+    """
 
     model_config = ConfigDict(extra="forbid", defer_build=True, hide_input_in_errors=True)
 
+    never_null: ClassVar[tuple[str, ...]] = ()
+    """The arguments whose default allows more than a value would, so that a null is refused."""
+
+    @classmethod
+    def refuses_null(cls, key: str, nested: bool) -> bool:
+        """Return whether ``key`` may not be null. A ``nested`` model is inside an argument."""
+        return key in cls.never_null or (nested and key != "description")
+
     @model_validator(mode="before")
     @classmethod
-    def _known_keys(cls, given: Any) -> Any:
+    def _known_keys(cls, given: Any, info: ValidationInfo) -> Any:
         if not isinstance(given, Mapping):
             return given
         known = cls.model_fields
         if strangers := [key for key in given if key not in known]:
             raise ValueError("; ".join(unknown(key, known) for key in strangers))
+        # The context is the outermost type. A model that our own code constructs has none.
+        nested = info.context not in (None, cls)
+        for key, value in given.items():
+            if value is None and cls.refuses_null(key, nested):
+                raise ValueError(f"`{key}` {IS_NULL}")
         return without_none(given)
+
+    @model_validator(mode="after")
+    def _no_unset_secret(self: M) -> M:
+        for key in _secret_fields(type(self)):
+            value = getattr(self, key)
+            if value == UNSET_TEXT and not isinstance(value, LiteralText):
+                raise ValueError(f"`{key}` {IS_UNSET_TEXT}. Set the key, or leave `{key}` out")
+        return self
 
     @classmethod
     def check(cls: type[M], given: Any, what: str = "arguments") -> M:
+        """Return ``given`` as this model, or raise an error that calls it ``what``."""
         try:
-            return cls.model_validate(given)
+            return cls.model_validate(given, context=cls)
         except ValidationError as error:
             raise InputError(f"Bad {what}: {explain(error)}.") from None
 
     def given(self, *fields: str) -> dict[str, Any]:
-        """Those of ``fields`` that have a value."""
+        """Return those of ``fields`` that have a value, by name."""
         return {field: value for field in fields if (value := getattr(self, field)) is not None}
 
     def require(self, purpose: str, *fields: str) -> None:
+        """Raise "To <purpose>, give ..." unless each of ``fields`` has a value."""
         if missing := [field for field in fields if getattr(self, field) is None]:
             raise InputError(f"To {purpose}, give {' and '.join(f'`{m}`' for m in missing)}.")
 
     def but(self: M, **values: Any) -> M:
+        """Return a copy that has these values, which are not checked."""
         return self.model_copy(update=values)
+
+
+@functools.cache
+def _secret_fields(model: type[Model]) -> tuple[str, ...]:
+    return tuple(name for name, field in model.model_fields.items() if not field.repr)
 
 
 class Arguments(Model):
@@ -78,11 +122,12 @@ class Arguments(Model):
     """Allow a delete or a replace that loses the data which the resource holds."""
 
     def connection(self) -> dict[str, Any]:
-        """The arguments that go to every execution function."""
+        """Return the arguments that go to every execution function."""
         return self.given("profile", "timeout")
 
 
 def unknown(key: Any, known: Iterable[str]) -> str:
+    """Return the message for an unknown key, with the known key that is closest to it."""
     spelt = {name.lower(): name for name in sorted(known)}
     known = list(spelt)
     text = str(key).strip().lower()
@@ -97,6 +142,7 @@ def unknown(key: Any, known: Iterable[str]) -> str:
 
 
 def explain(error: ValidationError, argument: str | None = None) -> str:
+    """Return pydantic's errors as one message that names each place and quotes no secret."""
     problems = []
     for problem in error.errors(include_url=False):
         path = [argument, *problem["loc"]] if argument else problem["loc"]

@@ -78,6 +78,11 @@ class OldModel(Model):
     omitted: ClassVar[dict[str, Any]] = {}
     """Defaults that strip something. An empty pillar value must not, so a null gets none."""
 
+    @classmethod
+    def refuses_null(cls, key: str, nested: bool) -> bool:
+        """Old formulas fill in every key, so only those of ``never_null`` are refused."""
+        return key in cls.never_null
+
     @model_validator(mode="before")
     @classmethod
     def _without_blanks(cls, given: Any) -> Any:

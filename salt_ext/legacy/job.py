@@ -12,6 +12,7 @@ from salt.utils.data import traverse_dict_and_list
 from salt_ext.core import guards
 from salt_ext.core.converge import StateReturn, failure, own_arguments
 from salt_ext.core.errors import CloudError, InputError
+from salt_ext.core.fields import models_in
 from salt_ext.core.kind import Kind
 from salt_ext.core.plan import Plan, merged, plain
 from salt_ext.core.reader import Reader
@@ -92,6 +93,8 @@ class Job:
         names, chunk = {**self.old.plain, **self.old.reshaped}, self.run.chunk
         empty = [names[old] for old in names if old in chunk and not self.old.given(old)]
         nulls = kind.arguments.model_fields.keys() & empty if part is None else ()
+        nested = {key for key, each in kind.fields.items() if any(models_in(each.annotation))}
+        arguments = {key: _pruned(it) if key in nested else it for key, it in arguments.items()}
         given = {**dict.fromkeys(nulls), **self.connection, **arguments}
         result = run_state(self.scope, self._placed(kind, goal), goal, name, given)
         if result["result"] is not False:
@@ -174,6 +177,13 @@ class Job:
             comment = re.sub(advice, ours, comment)
         names = self.old.old_names()
         return re.sub(r"(?<=`)\w+(?=[`\[.:])", lambda it: names.get(it[0], it[0]), comment)
+
+
+def _pruned(value: Any) -> Any:
+    """Drop the null keys of a translation, which the old state's own model has let through."""
+    if isinstance(value, Mapping):
+        return {key: _pruned(item) for key, item in value.items() if item is not None}
+    return [_pruned(item) for item in value] if isinstance(value, list) else value
 
 
 def perform(scope: Scope, model: type[OldState], name: Any, kwargs: Any) -> StateReturn:

@@ -12,8 +12,8 @@ from salt_ext.core.deferred import UNKNOWN
 from salt_ext.core.errors import CloudError
 from salt_ext.core.kind import Kind, a_or_an
 from salt_ext.core.plan import additions
-from salt_ext.core.run import Run
-from salt_ext.salt_io import first_pass
+from salt_ext.core.run import Local, Run
+from salt_ext.salt_io import first_pass, numbers
 from salt_ext.salt_io.attributes import Attributes
 from salt_ext.salt_io.compat import with_globals
 from salt_ext.salt_io.functions import adopt
@@ -85,6 +85,11 @@ def states_of(kind_name: str, scope: Scope) -> Callable[..., Callable[..., State
             return run_state(scope, kind, goal, name, kwargs)
 
         def run(name: Any, kwargs: Mapping[str, Any]) -> StateReturn:
+            try:
+                known = Local.of(scope["__context__"]).setdefault("numbers", {})
+                numbers.check(scope, {**own_arguments(kwargs), "name": name}, known)
+            except CloudError as error:
+                return failure(name, error)
             if goal == "present":
                 return first_pass.present(scope, kind, name, kwargs, perform)
             return perform(scope, name, kwargs)

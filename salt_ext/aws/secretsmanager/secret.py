@@ -1,13 +1,12 @@
 """Secrets in Secrets Manager."""
 
-import json
 import re
 import secrets
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Any, ClassVar
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from salt_ext.aws import hidden
 from salt_ext.aws.arguments import Tagged, to_api
@@ -23,22 +22,14 @@ from salt_ext.core.plan import HIDDEN, Changes, Step, change
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, label
 from salt_ext.core.survey import Survey
-from salt_ext.core.values import Flag, Name, StackName, Text
+from salt_ext.core.values import Flag, Name, SecretJson, StackName, Text
 
 _SETTINGS = ("description", "kms_key")
 _DELETED = "InvalidRequestException"
 
 
-def _as_json(value: Any) -> Any:
-    whole = isinstance(value, Mapping) and value
-    return json.dumps(value, sort_keys=True, default=str) if whole else value
-
-
-_Value = Annotated[hidden.SecretText, BeforeValidator(_as_json)]
-
-
 class SecretArgs(Tagged):
-    value: Annotated[_Value | None, Api("SecretString"), Hidden] = Field(None, repr=False)
+    value: Annotated[SecretJson | None, Api("SecretString"), Hidden] = Field(None, repr=False)
     """Text, or a mapping to store as JSON. A new version is written only when it differs."""
     value_pillar: Name | None = None
     """The pillar key that holds the value, which then stays out of Salt's cache of the SLS."""
@@ -237,7 +228,7 @@ class Secret(Restorable[SecretArgs]):
         return self.shown(aws, secret, **given)
 
     @operation()
-    def has_value(self, aws: Account, secret: Found, value: _Value) -> bool:
+    def has_value(self, aws: Account, secret: Found, value: SecretJson) -> bool:
         """Return whether this is the secret's current value."""
         aws.secrets.add(value)
         return (
@@ -248,7 +239,7 @@ class Secret(Restorable[SecretArgs]):
     @operation(
         "GetSecretValue", "PutSecretValue", "kms:GenerateDataKey", "kms:Decrypt", updates=["value"]
     )
-    def set_value(self, aws: Account, secret: Found, value: _Value) -> Resource:
+    def set_value(self, aws: Account, secret: Found, value: SecretJson) -> Resource:
         """Write a new version, unless this is the current value."""
         if not self.has_value(aws, secret, value):
             # With one token, a repeat after a lost reply makes no second version.

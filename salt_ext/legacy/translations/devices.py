@@ -35,6 +35,8 @@ _INTERFACE = {
 
 
 class Device(OldModel):
+    never_null = ("encrypted",)
+
     size: Count | None = None
     volume_type: Word | None = None
     iops: Count | None = None

@@ -29,6 +29,8 @@ _Account = Annotated[Name, BeforeValidator(account_id)]
 
 
 class Permission(OldModel):
+    never_null = ("SourceArn", "SourceAccount")
+
     Action: Name
     Principal: _Account
     SourceArn: Name | None = None

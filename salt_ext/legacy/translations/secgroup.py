@@ -12,7 +12,7 @@ from salt_ext.core.plan import Resolved, Step
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource
 from salt_ext.core.run import Chunk
-from salt_ext.core.values import Cidr, Flag, Many, Name, Text, Whole
+from salt_ext.core.values import IS_NULL, Cidr, Flag, Many, Name, Text, Whole
 from salt_ext.legacy.arguments import OldModel, OldState, OldTags
 from salt_ext.legacy.connection import AUTH, native_profile
 from salt_ext.legacy.job import Job
@@ -43,6 +43,17 @@ class Rule(OldModel):
     source_group_group_id: Many[Name] | None = None
     source_group_owner_id: AccountId | None = None
     source_group_name_vpc: Name | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _icmp_is_narrowed(cls, given: Any) -> Any:
+        """Without its ports, an ICMP rule allows every type and code."""
+        protocol = given.get("ip_protocol") if isinstance(given, dict) else None
+        if str(protocol).strip().lower() in ("icmp", "icmpv6", "1", "58"):
+            for key in ("from_port", "to_port"):
+                if key in given and given[key] in (None, ""):
+                    raise ValueError(f"`{key}` {IS_NULL}")
+        return given
 
     @model_validator(mode="after")
     def _consistent(self) -> "Rule":

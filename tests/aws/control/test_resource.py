@@ -83,7 +83,7 @@ def test_the_example_goes_up_rests_drifts_and_goes_down(cloud, clock, highstate)
         (FUNCTION, {"Timeout": 0}, "minimum: 1"),
         (FUNCTION, {"Code": {"ZipFile": [CODE]}}, "rule type: string"),
         (FUNCTION, {"Code": {}}, "'Role' is a required property"),
-        (FUNCTION, {"FunctionName": None}, "is empty"),
+        (FUNCTION, {"FunctionName": None}, "`FunctionName` is null"),
         ("AWS::Lambda::Functon", {}, "has no type AWS::Lambda::Functon"),
         (IDENTITY, {}, "neither named nor tagged"),
         (None, {}, "give `type`"),
