@@ -5,6 +5,7 @@ from salt_ext.sandbox.aws import alarms, dns, ssm  # noqa: F401
 from salt_ext.sandbox.aws.balancing import balancers, classic, policies, targets  # noqa: F401
 from salt_ext.sandbox.aws.control import api as control  # noqa: F401
 from salt_ext.sandbox.aws.ec2 import (  # noqa: F401
+    acls,
     addresses,
     attributes,
     console,

@@ -5,6 +5,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
+from moto.backends import get_backend
 from moto.core.base_backend import BackendDict
 from moto.core.exceptions import ServiceException
 from moto.core.model_instances import reset_model_data
@@ -26,19 +27,8 @@ _RESPONDERS = {
     "ssm": "SimpleSystemManagerResponse",
     "sts": "TokenResponse",
 }
-# These get the request as it came, and write their own replies.
-_STOCK = {
-    "acm": "AWSCertificateManagerResponse",
-    "dynamodb": "DynamoHandler",
-    "kms": "KmsResponse",
-    "logs": "LogsResponse",
-    "rds": "RDSResponse",
-    "resourcegroupstaggingapi": "ResourceGroupsTaggingAPIResponse",
-    "s3": "S3Response",
-    "secretsmanager": "SecretsManagerResponse",
-    "sns": "SNSResponse",
-    "sqs": "SQSResponse",
-}
+STOCK_SERVICES = {"resourcegroupstaggingapi"}
+"""These get the request as it came, and write their own replies. ``stock/kinds.py`` adds more."""
 _MISSING = object()
 _ATTRIBUTES: dict[tuple[type, str, str], tuple[str, ...]] = {}
 
@@ -56,8 +46,8 @@ def backends(service: str) -> Iterator[Any]:
             yield from (backend for _, _, backend in each.iter_backends())
 
 
-def backend(service: str, account: str, region: str) -> Any:
-    in_account = getattr(import_module(f"moto.{service}.models"), f"{service}_backends")[account]
+def backend(service: Any, account: str, region: str) -> Any:
+    in_account = get_backend(service)[account]
     return in_account[region if region in in_account else get_partition(region)]
 
 
@@ -80,18 +70,31 @@ def unsupported(call: AwsCall) -> AwsError:
     return AwsError("UnsupportedOperation", f"The sandbox does not serve {call.name}.")
 
 
+@cache
 def _responder(service: str) -> Any:
-    return getattr(import_module(f"moto.{service}.responses"), (_RESPONDERS | _STOCK)[service])
+    """Return the class with which moto answers a service: by default, that of its URLs."""
+    package = f"moto.{_package(service)}"
+    if service in _RESPONDERS:
+        return getattr(import_module(f"{package}.responses"), _RESPONDERS[service])
+    if service == "s3":
+        return import_module(f"{package}.responses").S3Response
+    handlers = import_module(f"{package}.urls").url_paths.values()
+    return next(each.__self__ for each in handlers if hasattr(each, "__self__"))
+
+
+def _package(service: str) -> str:
+    """Return moto's name for the service that boto3 calls ``service``."""
+    return "awslambda" if service == "lambda" else service.replace("-", "")
 
 
 def run(call: AwsCall, account: str, params: Json) -> Any:
     """moto's result, which may hold its own objects; or a reply that it has written itself."""
-    if call.service not in _RESPONDERS | _STOCK:
+    if call.service not in _RESPONDERS and call.service not in STOCK_SERVICES:
         raise unsupported(call)
     responder = _responder(call.service)()
     responder.get_current_account = lambda: account
     responder.get_access_key = lambda: call.access_key
-    if call.service in _STOCK:
+    if call.service not in _RESPONDERS:
         return _dispatch(call, responder)
     if call.protocol in ("ec2", "query"):
         # The request is parsed already, and these services read nothing else of it.

@@ -26,22 +26,19 @@ REGION = "us-east-1"
 TRUTH_HEADER = "x-sandbox-truth"
 
 _SCOPE = re.compile(r"Credential=([^/]+)/\d+/([^/]+)/([^/]+)/")
-_SIGNING_NAMES = {
+SIGNING_NAMES = {
     "monitoring": "cloudwatch",
     "elasticloadbalancing": "elbv2",
     "tagging": "resourcegroupstaggingapi",
     "cloudcontrolapi": "cloudcontrol",
 }
+"""boto3's name for each service that signs its requests under another."""
 _READS = ("Describe", "Get", "List", "AssumeRole", "Simulate", "Head", "Query", "Scan", "BatchGet")
-_JSON_THROTTLE = (400, "ThrottlingException", "Rate exceeded")
 _THROTTLES = {
     "ec2": (503, "RequestLimitExceeded", "Request limit exceeded."),
     "s3": (503, "SlowDown", "Please reduce your request rate."),
     "sqs": (400, "RequestThrottled", "Request is throttled."),
     "resourcegroupstaggingapi": (400, "ThrottledException", "Rate exceeded"),
-    **dict.fromkeys(
-        ("acm", "cloudcontrol", "dynamodb", "kms", "logs", "secretsmanager", "ssm"), _JSON_THROTTLE
-    ),
 }
 # SQS speaks JSON, and still names its errors as it did in the query protocol.
 _QUERY_CODES = {"QueueDeletedRecently": "AWS.SimpleQueueService.QueueDeletedRecently"}
@@ -77,7 +74,7 @@ def identify(request: Request) -> AwsCall | None:
     if not scope:
         return None
     access_key, region, service = scope.groups()
-    service = _SIGNING_NAMES.get(service, service)
+    service = SIGNING_NAMES.get(service, service)
     if service == "elbv2" and b"Version=2012-06-01" in request.body:
         service = "elb"
     call = AwsCall(service, "Unknown", False, request, access_key=access_key, region=region)
@@ -152,4 +149,6 @@ def error(call: AwsCall, status: int, code: str, message: str) -> Reply:
 
 
 def throttled(call: AwsCall) -> Reply:
-    return error(call, *_THROTTLES.get(call.service, (400, "Throttling", "Rate exceeded")))
+    speaks_json = "json" in call.protocol and call.service != "cloudwatch"
+    usual = (400, "ThrottlingException" if speaks_json else "Throttling", "Rate exceeded")
+    return error(call, *_THROTTLES.get(call.service, usual))

@@ -91,7 +91,7 @@ def _plainly(kind: Kind, context: Context) -> Json:
 for _kind in (
     *(kinds.VPC, kinds.SUBNET, kinds.INTERNET_GATEWAY, kinds.ROUTE_TABLE, kinds.NAT_GATEWAY),
     *(kinds.RULE, kinds.VOLUME, kinds.NETWORK_INTERFACE, kinds.PEERING),
-    *(kinds.VPC_ENDPOINT, kinds.EGRESS_ONLY_GATEWAY),
+    *(kinds.VPC_ENDPOINT, kinds.EGRESS_ONLY_GATEWAY, kinds.NETWORK_ACL),
 ):
     action("ec2", f"Describe{_kind.noun}s")(partial(_plainly, _kind))
 action("ec2", "DescribeDhcpOptions")(partial(_plainly, kinds.DHCP_OPTIONS))

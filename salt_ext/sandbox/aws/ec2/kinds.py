@@ -390,6 +390,20 @@ EGRESS_ONLY_GATEWAY = Kind(
     tag_type="egress-only-internet-gateway",
     most=255,
 )
+NETWORK_ACL = Kind(
+    "network_acl",
+    "acl",
+    "InvalidNetworkAclID.NotFound",
+    "NetworkAcl",
+    lambda region: region.ec2.network_acls,
+    paths(
+        """network-acl-id vpc-id owner-id default=IsDefault
+        association.subnet-id=Associations.SubnetId
+        association.association-id=Associations.NetworkAclAssociationId"""
+    ),
+    {"network-acl-id": _own_id, "vpc-id": _vpc_id},
+    default=lambda it: it.default,
+)
 
 KINDS = {kind.name: kind for kind in list(globals().values()) if isinstance(kind, Kind)}
 _BY_PREFIX = {kind.prefix: kind for kind in KINDS.values()}

@@ -40,6 +40,14 @@ def route_table(region: Region, thing: Any) -> Json:
     return view(thing, "RouteTable", Routes=routes, PropagatingVgws=[])
 
 
+def network_acl(region: Region, thing: Any) -> Json:
+    # moto keeps the association of a deleted subnet.
+    links = [it for it in thing.associations if it.subnet_id in region.ec2.all_subnets]
+    entries = sorted(thing.entries, key=lambda it: (it.egress, int(it.rule_number)))
+    fields = {"Associations": links, "Entries": entries, "IsDefault": thing.default}
+    return _tagged(region, thing, "NetworkAcl", **fields)
+
+
 def _route(region: Region, route: Any, vpc_id: str) -> Json:
     interface = route.interface
     instance = interface.instance if interface else None

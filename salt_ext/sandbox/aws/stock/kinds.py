@@ -1,4 +1,9 @@
-"""The kinds that moto holds, and a lag for all of them that knows none of their calls."""
+"""
+The kinds that stock moto holds. One line in ``_KINDS`` serves a kind of any service that moto has.
+
+The line gives the kind a lag that knows none of its calls, and puts it into the tag index and into
+what tests see of the sandbox.
+"""
 
 import contextlib
 from collections.abc import Callable, Iterator
@@ -6,21 +11,31 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any
 
-from salt_ext.sandbox.aws import moto_adapter
+from salt_ext.sandbox.aws import moto_adapter, wire
 from salt_ext.sandbox.aws.context import Context
 
 
 @dataclass
 class Kind:
     name: str
+    """What tests call it, as in ``cloud.true_ids("log_group")``."""
     service: str
+    """As boto3 names it."""
     store: str
     """The attribute of moto's backend that holds them. Its keys are the ids."""
     creates: tuple[str, ...]
+    """The calls that make one."""
     names: Callable[[Any], Any] = lambda thing: ()
     """What a resource is called, besides its id."""
     alive: Callable[[Any], bool] = lambda thing: True
     default: Callable[[Any], bool] = lambda thing: False
+    signs_as: str | None = None
+    """The name under which the service signs its requests, if that is not ``service``."""
+
+    def __post_init__(self) -> None:
+        moto_adapter.STOCK_SERVICES.add(self.service)
+        if self.signs_as:
+            wire.SIGNING_NAMES[self.signs_as] = self.service
 
     def things(self, backend: Any) -> dict[str, Any]:
         return attrgetter(self.store)(backend)
@@ -151,7 +166,7 @@ def lagging(context: Context) -> Iterator[None]:
     exempt = context.truth or "Target" in call.name or not (world.faults.lag or world.hidings)
     before = {}
     with contextlib.ExitStack() as stack:
-        for kind in _KINDS:
+        for kind in KINDS.values():
             if call.service == kind.service and call.name in kind.creates:
                 before[kind.name] = _live_keys(context, kind)
             elif kind.name == "db_parameter_group" and "DBInstance" in call.name:

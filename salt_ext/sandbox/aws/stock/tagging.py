@@ -1,9 +1,11 @@
 """The Resource Groups Tagging API: moto's, with the resources that the sandbox holds itself."""
 
+import re
 from collections.abc import Iterator
 
 from botocore import xform_name
 from moto.core.resource_tagging import (
+    TaggableResourcesMixin,
     TaggedResource,
     iter_taggable_backends,
     make_tag_matcher,
@@ -13,6 +15,8 @@ from moto.core.resource_tagging import (
 from salt_ext.sandbox.aws.context import Context, action
 from salt_ext.sandbox.aws.control.api import lag_key
 from salt_ext.sandbox.aws.ec2.kinds import KINDS
+from salt_ext.sandbox.aws.moto_adapter import backends
+from salt_ext.sandbox.aws.stock.kinds import KINDS as STOCK_KINDS
 from salt_ext.sandbox.aws.wire import REGION, Json
 
 
@@ -30,6 +34,20 @@ def _of_cloud_control(context: Context) -> Iterator[TaggedResource]:
                 yield TaggedResource(arn, tags, f"{service}:{noun}")
 
 
+def _unknown_to_motos_index(context: Context) -> Iterator[TaggedResource]:
+    """Yield the stock kinds whose backends hold tags by ARN, and which moto's index leaves out."""
+    for kind in STOCK_KINDS.values():
+        for backend in backends(kind.service):
+            place = (backend.account_id, backend.region_name)
+            here = place == (context.account, context.region.name) and hasattr(backend, "tagger")
+            if here and not isinstance(backend, TaggableResourcesMixin):
+                for arn in (each.arn for each in kind.things(backend).values()):
+                    *_, service, _, _, resource = arn.split(":", 5)
+                    resource_type = f"{service}:{re.split('[/:]', resource)[0]}"
+                    tags = backend.tagger.get_tag_dict_for_resource(arn)
+                    yield TaggedResource(arn, tags, resource_type)
+
+
 def _resources(context: Context) -> Iterator[TaggedResource]:
     region, where = context.region, f"{context.call.region}:{context.account}"
     for kind in KINDS.values():
@@ -43,6 +61,7 @@ def _resources(context: Context) -> Iterator[TaggedResource]:
             arn = f"arn:aws:elasticloadbalancing:{where}:loadbalancer/{name}"
             yield TaggedResource(arn, balancer.tags, "elasticloadbalancing:loadbalancer")
     yield from _of_cloud_control(context)
+    yield from _unknown_to_motos_index(context)
     rds = context.backend("rds")
     for group in (*rds.subnet_groups.values(), *rds.db_parameter_groups.values()):
         tags = {tag["Key"]: tag["Value"] for tag in group.get_tags()}
