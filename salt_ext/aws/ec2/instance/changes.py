@@ -7,19 +7,13 @@ from typing import Any, Literal, get_args
 
 from salt_ext.aws.client import Account
 from salt_ext.aws.ec2.describe import filters
-from salt_ext.aws.ec2.disks import Disk
-from salt_ext.aws.ec2.instance.machines import Ids, Machines, ids_of, state_lag
-from salt_ext.aws.ec2.instance.request import Launch
-from salt_ext.aws.ec2.launch import references, user_data
+from salt_ext.aws.ec2.instance.machines import Machines, ids_of, state_lag
+from salt_ext.aws.ec2.launch import user_data
 from salt_ext.aws.ec2.launch.machine import METADATA
-from salt_ext.aws.ec2.volume import MODIFIABLE, Volume
 from salt_ext.aws.iam import instance_profile
-from salt_ext.aws.tagging import Tags
-from salt_ext.core.errors import CloudError, InputError, NotFound
-from salt_ext.core.operation import Found, operation
+from salt_ext.core.errors import CloudError, InputError
 from salt_ext.core.plan import HIDDEN, Changes, change, merged
 from salt_ext.core.resource import Resource, label
-from salt_ext.core.values import Flag, Many, Name, Text
 from salt_ext.core.wait import NotYet
 
 LIVE = (
@@ -46,14 +40,6 @@ _ATTRIBUTES = {
     "kernel": "Kernel",
     "ramdisk": "Ramdisk",
 }
-_CALLS = (
-    *("ModifyInstanceAttribute", "ModifyNetworkInterfaceAttribute", "ModifyInstancePlacement"),
-    *("MonitorInstances", "UnmonitorInstances", "ModifyInstanceMetadataOptions"),
-)
-_PROFILE_CALLS = (
-    *("DescribeIamInstanceProfileAssociations", "ReplaceIamInstanceProfileAssociation"),
-    *("AssociateIamInstanceProfile", "DisassociateIamInstanceProfile", "iam:PassRole"),
-)
 
 
 def difference(field: str, value: Any, found: Resource) -> Changes:
@@ -81,120 +67,41 @@ def needs_stop(found: Resource, details: Mapping[str, str]) -> InputError:
     )
 
 
-class Changing(Machines):
-    @operation("DescribeInstanceAttribute", example="i-0123456789abcdef0")
-    def attributes(
-        self, aws: Account, instance_id: Name, fields: Many[Unlisted] | None = None
-    ) -> dict[str, Any]:
-        """Return termination protection, shutdown behavior and the hash of the user data."""
-        return _attributes(aws, instance_id, fields or UNLISTED)
+def apply(
+    kind: Machines,
+    aws: Account,
+    instances: list[Resource],
+    settings: dict[str, Any],
+    allow_stop: bool,
+) -> list[Resource]:
+    """
+    Send ``settings`` to the instances, and return the instances once they show them.
 
-    @operation(
-        *_CALLS,
-        *_PROFILE_CALLS,
-        updates=(*LIVE, *NEED_STOP),
-        example="web-1 instance_type=t3.large allow_stop=True",
-    )
-    def modify(
-        self,
-        aws: Account,
-        name: Name | None = None,
-        instance_ids: Ids = None,
-        allow_stop: Flag = False,
-        **settings: Any,
-    ) -> list[Resource]:
-        """
-        Change what can change in place. The arguments are those of ``aws_instance.present``.
-
-        What needs a stop is refused on a running instance, unless ``allow_stop`` is True.
-        """
-        wanted = Launch.check(settings)
-        if fixed := wanted.model_fields_set - {*LIVE, *NEED_STOP, *user_data.Boot.model_fields}:
-            raise InputError(f"`{min(fixed)}` is set only at launch. Leave it out.")
-        if not (found := self.chosen(aws, name, instance_ids)):
-            return []
-        role = wanted.given("instance_profile")
-        wanted = references.for_call(aws, wanted.but(instance_profile=None), found[0]["vpc_id"])
-        return self.apply(aws, found, wanted.but(**role).given(*LIVE, *NEED_STOP), allow_stop)
-
-    def apply(
-        self, aws: Account, instances: list[Resource], settings: dict[str, Any], allow_stop: bool
-    ) -> list[Resource]:
-        """An instance that is stopped for the change is started again, even if the change fails."""
-        instances = self.settle(aws, instances)
-        cold = [field for field in settings if field in NEED_STOP]
-        halted = [each for each in instances if cold and each["state"] == "running"]
-        if halted and not allow_stop:
-            raise needs_stop(halted[0], dict.fromkeys(cold, ""))
-        done: list[Changes] = []
-        down: list[Resource] = []
+    An instance that is stopped for the change is started again, even if the change fails.
+    """
+    instances = kind.settle(aws, instances)
+    cold = [field for field in settings if field in NEED_STOP]
+    halted = [each for each in instances if cold and each["state"] == "running"]
+    if halted and not allow_stop:
+        raise needs_stop(halted[0], dict.fromkeys(cold, ""))
+    done: list[Changes] = []
+    down: list[Resource] = []
+    try:
+        down = kind.power_off(aws, kind.mark_restart(aws, halted, True), wait=True)
         try:
-            down = self.power_off(aws, self.mark_restart(aws, halted, True), wait=True)
-            try:
-                for each in instances:
-                    for field, value in settings.items():
-                        _send(aws, each, field, value)
-                        done.append(_by_id(each, difference(field, value, each)))
-                self.until_all(
-                    aws, instances, "show the change", lambda it: _shows(aws, it, settings)
-                )
-            finally:
-                self.power_on(aws, down, wait=True)
-                down = []
-        except CloudError as error:
-            left = (_by_id(each, change("state", "running", "stopped")) for each in down)
-            error.changes = merged([*done, *left])
-            raise
-        return self.chosen(aws, None, ids_of(instances))
-
-    @operation()
-    def list_volumes(self, aws: Account, names: Many[Name] | None = None) -> list[Resource]:
-        """Return EBS volumes by id, such as those under an instance's ``volumes``."""
-        return Volume().find(aws, names)
-
-    @operation(
-        "aws_volume.modify", updates=("volumes",), example="web-1 device_name=/dev/sdf size=200"
-    )
-    def modify_volume(self, aws: Account, found: Found, **volume: Any) -> Resource:
-        """Grow or retune a volume. The arguments are those of an entry of ``volumes``."""
-        disk = Disk.check(volume)
-        if not (attached := found["volumes"].get(disk.device_name)):
-            raise NotFound(
-                f"Instance {label(found)} has no volume at {disk.device_name}, only at: "
-                f"{', '.join(found['volumes'])}."
-            )
-        current, settings = Volume().need(aws, attached["id"]), disk.given(*MODIFIABLE)
-        if not settings.items() <= current.items():
-            Volume().modify(aws, current, **settings)
-        if (keep := disk.delete_on_termination) in (None, attached["delete_on_termination"]):
-            return found
-        mapping = {"DeviceName": disk.device_name, "Ebs": {"DeleteOnTermination": keep}}
-        self.call(aws, "modify_instance_attribute", found, BlockDeviceMappings=[mapping])
-        after = attached | {"delete_on_termination": keep}
-        return self.until(aws, found, check=lambda it: it["volumes"].get(disk.device_name) == after)
-
-    @operation("DescribeVolumes", example="web-1 tags='{team: web}'")
-    def set_tags(
-        self,
-        aws: Account,
-        name: Name | None = None,
-        instance_ids: Ids = None,
-        tags: Tags | None = None,
-        remove: Many[Text] | None = None,
-    ) -> list[Resource]:
-        """Write ``tags`` and remove the keys in ``remove``, also on volumes of the same name."""
-        instances = self.chosen(aws, name, instance_ids)
-        names = {it["id"]: each["name"] for each in instances for it in each["volumes"].values()}
-        # The volumes go first, since only instances are compared. One that has a token was made
-        # by a state of its own.
-        volumes = [
-            each
-            for each in Volume().find(aws, list(names))
-            if each["name"] and each["name"] == names.get(each["id"]) and not each["token"]
-        ]
-        if volumes:
-            Volume().retag(aws, volumes, tags, remove)
-        return self.retag(aws, instances, tags, remove)
+            for each in instances:
+                for field, value in settings.items():
+                    _send(aws, each, field, value)
+                    done.append(_by_id(each, difference(field, value, each)))
+            kind.until_all(aws, instances, "show the change", lambda it: _shows(aws, it, settings))
+        finally:
+            kind.power_on(aws, down, wait=True)
+            down = []
+    except CloudError as error:
+        left = (_by_id(each, change("state", "running", "stopped")) for each in down)
+        error.changes = merged([*done, *left])
+        raise
+    return kind.chosen(aws, None, ids_of(instances))
 
 
 def _sha256(content: bytes) -> str:
@@ -205,7 +112,7 @@ def _by_id(found: Resource, changes: Changes) -> Changes:
     return {field: {**part, "old": {found["id"]: part["old"]}} for field, part in changes.items()}
 
 
-def _attributes(aws: Account, instance_id: str, fields: Sequence[str]) -> dict[str, Any]:
+def read_attributes(aws: Account, instance_id: str, fields: Sequence[str]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for field in fields:
         key = _ATTRIBUTES[field]
@@ -219,7 +126,9 @@ def _attributes(aws: Account, instance_id: str, fields: Sequence[str]) -> dict[s
 
 
 def _shows(aws: Account, found: Resource, settings: Mapping[str, Any]) -> bool:
-    found = found | _attributes(aws, found["id"], [each for each in settings if each in UNLISTED])
+    found = found | read_attributes(
+        aws, found["id"], [each for each in settings if each in UNLISTED]
+    )
     return not any(difference(field, value, found) for field, value in settings.items())
 
 

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from salt_ext.aws.client import Account
-from salt_ext.aws.ec2.instance import checks, drift
+from salt_ext.aws.ec2.instance import checks, drift, selection
 from salt_ext.aws.ec2.instance.arguments import InstanceArgs
 from salt_ext.aws.ec2.instance.changes import UNLISTED
 from salt_ext.aws.ec2.instance.drift import Member
 from salt_ext.aws.ec2.instance.fleet import Fleet, can_coexist, zone_of
+from salt_ext.aws.ec2.instance.functions import Functions
 from salt_ext.aws.ec2.instance.machines import DOWN, UP, ids_of
-from salt_ext.aws.ec2.instance.selection import Selecting
 from salt_ext.aws.ec2.launch import references
 from salt_ext.core import registry
 from salt_ext.core.dependents import dependent, distinct
@@ -20,13 +20,13 @@ from salt_ext.core.finder import not_found
 from salt_ext.core.kind import cannot_change
 from salt_ext.core.plan import Changes, Plan, Step, is_planned, target_of
 from salt_ext.core.reader import Reader
-from salt_ext.core.resource import Resource, only, superseded
+from salt_ext.core.resource import Resource, digest, only, satisfies, superseded, without_none
 from salt_ext.core.survey import State, Survey
 
 _VOLUMES = "aws_instance.list_volumes"
 
 
-class Instance(Selecting):
+class Instance(Functions):
     """
     Ensure that instances exist, whether they run or not.
 
@@ -68,6 +68,53 @@ class Instance(Selecting):
     def fixed(self) -> tuple[str, ...]:
         return (*drift.FIXED, "image", "spot")
 
+    def selects_by_name(self, wanted: InstanceArgs) -> bool:
+        return not wanted.given("instance_ids", "count_tags")
+
+    def selects_many(self, wanted: InstanceArgs) -> bool:
+        return wanted.counts or wanted.instance_ids is not None
+
+    def with_default_tags(self, wanted: InstanceArgs, tags: Mapping[str, str]) -> InstanceArgs:
+        """A default must not keep a new machine from being counted."""
+        counted = {key for key, value in (wanted.count_tags or {}).items() if value is not None}
+        return super().with_default_tags(wanted, {k: tags[k] for k in tags.keys() - counted})
+
+    def lock_name(self, wanted: InstanceArgs) -> str:
+        by_name = wanted.count_tags in (None, {"Name": wanted.machine_name})
+        return wanted.machine_name if by_name else digest(wanted.count_tags)
+
+    def scope(self, reader: Reader, wanted: InstanceArgs) -> dict[str, Any]:
+        """The subnet's VPC, so that a machine whose `subnet` has been edited is still found."""
+        if wanted.counts and selection.shares_its_count(reader, wanted, "subnet"):
+            return {"subnet_id": selection.subnet_of(reader, wanted)}
+        if wanted.counts and selection.shares_its_count(reader, wanted, "zone"):
+            return super().scope(reader, wanted) | {"zone": wanted.zone}
+        if wanted.subnet and not wanted.vpc:
+            return {"vpc_id": target_of(reader.ref("aws_subnet", wanted.subnet))["vpc_id"]}
+        return super().scope(reader, wanted)
+
+    def selected(self, reader: Reader, wanted: InstanceArgs) -> list[Resource]:
+        return self.among(reader, wanted, self.name)
+
+    def among(self, reader: Reader, wanted: InstanceArgs, lister: str) -> list[Resource]:
+        if wanted.instance_ids is not None:
+            return reader.many(lister, dict.fromkeys(wanted.instance_ids))
+        where, tags = without_none(self.scope(reader, wanted)), dict(wanted.count_tags or {})
+        if not tags or (wanted.stack and tags.get("Name")):
+            # In a stack that also finds those whose Name has been edited.
+            found = reader.matches(lister, tags.pop("Name", None) or wanted.name)
+        else:
+            found = [
+                *reader.select(lister, tags=wanted.count_tags),
+                *selection.planned_launches(reader, lister),
+            ]
+        return [
+            each
+            for each in found
+            if satisfies(each, {**where, "tags": tags})
+            and not (wanted.counts and each["auto_scaling_group"])
+        ]
+
     def present(self, reader: Reader, wanted: InstanceArgs) -> Plan:
         return self._converge(reader, wanted, None)
 
@@ -84,7 +131,7 @@ class Instance(Selecting):
         asks = reader.run.test or wanted.termination_protection is False
         protected = checks.protected(reader, wanted, doomed if asks else [])
         steps = list(Fleet(wanted, None, len(doomed)).end(doomed, protected))
-        self.check_reach(wanted, doomed, steps)
+        selection.check_reach(wanted, doomed, steps)
         try:
             leaving = self.among(reader, wanted, f"{self.name}.list_leaving") if wanted.wait else []
         except NotFound:
@@ -119,8 +166,8 @@ class Instance(Selecting):
             self._check_replaceable(wanted, each.found, stuck[each.found["id"]])
         kept = [self._with_attributes(reader, it) for it in members if not stuck[it.found["id"]]]
         doomed = [*surplus, *(each.found for each in stale)]
-        self.check_counted(wanted, found, doomed)
-        self.check_place(reader, wanted, doomed)
+        selection.check_counted(wanted, found, doomed)
+        selection.check_place(reader, wanted, doomed)
 
         # What stays must be up before anything is taken from the fleet.
         patient = wanted.but(wait=True) if stale or old or wanted.allow_stop else wanted
@@ -137,13 +184,13 @@ class Instance(Selecting):
         if any(each["id"] in old for each in surplus):
             ending[-1] = dataclasses.replace(ending[-1], action="replace")
         steps = [
-            *self.name_steps(wanted, [each.found for each in kept]),
+            *selection.name_steps(self, wanted, [each.found for each in kept]),
             *(fleet.launch(short) if short else ()),
             *mending,
             *ending,
             *fleet.swap(stale, protected),
         ]
-        self.check_reach(wanted, found, steps)
+        selection.check_reach(wanted, found, steps)
         if not reader.batched:
             self._prove(reader, fleet.wanted, steps, kept, stale)
         return _plan(steps, [each.found for each in kept] or found)
@@ -189,7 +236,7 @@ class Instance(Selecting):
 
     def resolve(self, reader: Reader, wanted: InstanceArgs, found: Resource | None) -> InstanceArgs:
         """The image stays as it is written: only a launch needs it looked up."""
-        subnet = self.subnet_of(reader, wanted)
+        subnet = selection.subnet_of(reader, wanted)
         vpc_id = target_of(subnet)["vpc_id"] if subnet else found and found["vpc_id"]
         if not found and not subnet and wanted.security_groups:
             vpc_id = next((each["id"] for each in reader.select("aws_vpc", is_default=True)), None)
