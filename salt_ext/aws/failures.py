@@ -6,7 +6,16 @@ from typing import Any
 
 from salt_ext.core.errors import CloudError, InputError, ProviderError, Unreachable
 
-_BUSY = frozenset({"ScalingActivityInProgress", "ResourceContention", "ConcurrentModification"})
+_BUSY = frozenset(
+    {
+        "ScalingActivityInProgress",
+        "ResourceContention",
+        "ConcurrentModification",
+        # S3 and CloudWatch Logs, while another change to the same bucket or group is under way.
+        "OperationAborted",
+        "OperationAbortedException",
+    }
+)
 """Refusals that pass, beside those that botocore knows as throttling."""
 _UNAVAILABLE = re.compile(r"(Service)?Unavailable|Internal(Failure|Error)|ServiceFailure")
 _NOT_FOUND = frozenset(

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from salt_ext.aws.client import Reply
 from salt_ext.core.arguments import Model
-from salt_ext.core.resource import Resource, without_none
+from salt_ext.core.resource import Resource, as_list, without_none
 from salt_ext.core.values import Many, Name, Whole
 
 _TYPES = {"s": "S", "string": "S", "n": "N", "number": "N", "b": "B", "binary": "B"}
@@ -31,16 +31,22 @@ def _projection(value: Any) -> Any:
 
 Key = Annotated[Name, AfterValidator(_typed)]
 """An attribute and its type: ``id:S``, ``age:N`` or ``hash:B``. A name alone is a string."""
+_IndexKey = Annotated[
+    Many[Key],
+    Field(min_length=1, max_length=4),
+    AfterValidator(lambda keys: keys[0] if len(keys) == 1 else keys),
+]
+"""One attribute as text, or several as a list."""
 Units = Annotated[Whole, Field(ge=1)]
 
 
 class Index(Model):
     name: Name
     """Unique in the table."""
-    hash_key: Key | None = None
-    """Default: the table's."""
-    range_key: Key | None = None
-    """A local index needs one."""
+    hash_key: _IndexKey | None = None
+    """Default: the table's. A global index takes a list of up to four attributes."""
+    range_key: _IndexKey | None = None
+    """A local index needs one. A global index takes a list of up to four attributes."""
     projection: Annotated[str | list[str], BeforeValidator(_projection)] = "all"
     """`all`, `keys_only`, or a list of more attributes."""
     read_capacity: Units | None = None
@@ -67,12 +73,15 @@ def keys_from(item: Reply, table: Reply) -> Resource:
     types = {
         it["AttributeName"]: it["AttributeType"] for it in table.get("AttributeDefinitions", ())
     }
-    names = {it["KeyType"]: it["AttributeName"] for it in item.get("KeySchema", ())}
     known = {name: f"{name}:{kind}" for name, kind in types.items() if kind in _TYPES.values()}
-    keys = {key: known.get(names[role]) for key, role in _ROLES.items() if role in names}
+    parts = item.get("KeySchema", ())
+    keys: Resource = dict.fromkeys(_ROLES)
     # With a part that we cannot read, the whole key is unknown.
-    whole = len(keys) == len(names) and all(keys.values())
-    return dict.fromkeys(_ROLES) | (keys if whole else {})
+    if all(it["AttributeName"] in known and it["KeyType"] in _ROLES.values() for it in parts):
+        for key, role in _ROLES.items():
+            own = [known[it["AttributeName"]] for it in parts if it["KeyType"] == role]
+            keys[key] = own[0] if len(own) == 1 else own or None
+    return keys
 
 
 def capacity_from(item: Reply) -> Resource:
@@ -85,6 +94,8 @@ def capacity_from(item: Reply) -> Resource:
 def indexes_from(table: Reply, key: str, provisioned: bool) -> list[Resource]:
     found = []
     for item in table.get(key) or ():
+        if item.get("IndexStatus") == "DELETING":
+            continue
         held = item.get("Projection", {})
         projection = (
             sorted(held.get("NonKeyAttributes") or ()) or held.get("ProjectionType", "").lower()
@@ -96,14 +107,14 @@ def indexes_from(table: Reply, key: str, provisioned: bool) -> list[Resource]:
 
 def key_schema(owner: Mapping[str, Any]) -> list[Reply]:
     return [
-        {"AttributeName": owner[key].rpartition(":")[0], "KeyType": role}
+        {"AttributeName": attribute.rpartition(":")[0], "KeyType": role}
         for key, role in _ROLES.items()
-        if owner.get(key)
+        for attribute in as_list(owner.get(key) or [])
     ]
 
 
 def definitions(*owners: Mapping[str, Any]) -> list[Reply]:
-    keys = sorted({each[key] for each in owners for key in _ROLES if each.get(key)})
+    keys = sorted({it for each in owners for key in _ROLES for it in as_list(each.get(key) or [])})
     return [{"AttributeName": it[:-2], "AttributeType": it[-1]} for it in keys]
 
 

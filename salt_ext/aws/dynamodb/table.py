@@ -1,6 +1,6 @@
 """DynamoDB tables."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BeforeValidator, model_validator
@@ -62,6 +62,12 @@ class TableArgs(Tagged):
             self.billing = "provisioned"
         if not all(each.range_key for each in self.local_indexes or ()):
             raise ValueError("each of `local_indexes` needs a `range_key`")
+        if any(
+            isinstance(key, list)
+            for it in self.local_indexes or ()
+            for key in (it.hash_key, it.range_key)
+        ):
+            raise ValueError("only a global index can have several attributes in a key")
         indexes = [*(self.global_indexes or ()), *(self.local_indexes or ())]
         names = [it["AttributeName"] for it in schema.definitions(*map(dict, (self, *indexes)))]
         if twice := [name for name in names if names.count(name) > 1]:
@@ -104,6 +110,7 @@ class Table(NamedKind[TableArgs]):
         "arn": "TableArn",
         "state": "TableStatus",
         "stream_arn": "LatestStreamArn",
+        "busy_indexes": "GlobalSecondaryIndexes[?IndexStatus && IndexStatus != 'ACTIVE'].IndexName",
         **dict.fromkeys(("hash_key", "range_key", *_CAPACITY, "global_indexes", "local_indexes")),
         **dict.fromkeys(("stream", "ttl", "point_in_time_recovery")),
     }
@@ -129,6 +136,15 @@ class Table(NamedKind[TableArgs]):
 
     def item(self, aws: Account, name: str) -> Reply | None:
         return aws.api("dynamodb").describe_table(TableName=name, done=self.missing).get("Table")
+
+    def items(self, aws: Account, names: Sequence[str] | None) -> list[Reply]:
+        items = super().items(aws, names)
+        new = [self.convert(each) for each in items if each.get("TableStatus") == "CREATING"]
+        if not (names and new):
+            return items
+        # Until a table is made, its tags answer NotFound, and nothing tells whose it is.
+        self.wait_all(aws, "TableCreated", new)
+        return super().items(aws, names)
 
     def convert(self, item: Reply) -> Resource:
         provisioned = item.get("BillingModeSummary", {}).get("BillingMode") != "PAY_PER_REQUEST"
@@ -190,7 +206,7 @@ class Table(NamedKind[TableArgs]):
                 f"AWS cannot move `ttl` from {found['ttl']} to {wanted.ttl} in one step. "
                 "Declare `ttl: False` first, and the new attribute an hour later."
             )
-        if found["state"] in ("CREATING", "UPDATING"):
+        if found["state"] == "UPDATING" or found["busy_indexes"]:
             yield self.step("wait", found, {})
         yield from super().plan_update(wanted, found)
 
@@ -235,6 +251,8 @@ class Table(NamedKind[TableArgs]):
         self, aws: Account, table: Resource, check: Callable[[Resource], object], **params: Any
     ) -> Resource:
         """DynamoDB takes one change at a time, and refuses one that it has already made."""
+        if table["busy_indexes"]:
+            table = self.wait(aws, "TableSettled", table)
         table = self.write_once(aws, "update_table", table, check, _IN_USE, **params)
         return self.wait(aws, "TableSettled", table)
 

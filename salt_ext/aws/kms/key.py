@@ -12,14 +12,14 @@ from salt_ext.aws.calls import Create, Delete, Tagging, Update
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.failures import DENIED
 from salt_ext.aws.iam import documents
-from salt_ext.aws.kms import snapshots
-from salt_ext.aws.named import for_a_while
+from salt_ext.aws.kms import policies, snapshots
+from salt_ext.aws.named import ResourcePolicy, for_a_while
 from salt_ext.aws.restorable import RecoveryDays, Restorable
 from salt_ext.core.dependents import listed
 from salt_ext.core.errors import Blocked, Exists, InputError
 from salt_ext.core.fields import Api, Fixed
 from salt_ext.core.operation import Found, operation
-from salt_ext.core.plan import Plan, Step, change
+from salt_ext.core.plan import Changes, Plan, Step, change
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, Where, label, mark_of
 from salt_ext.core.survey import Survey
@@ -49,8 +49,8 @@ class KeyArgs(Tagged):
     """A disabled key decrypts nothing."""
     rotation: Flag | None = None
     """Whether AWS renews its material every year."""
-    policy: documents.Policy | None = None
-    """Who may use it. Default: whoever IAM allows in this account."""
+    policy: ResourcePolicy | None = None
+    """Who may use it. `{}`, or by default: whoever IAM allows in this account."""
     recovery_days: RecoveryDays = 30
     """For how long a deleted key can be restored, from 7 to 30."""
 
@@ -185,6 +185,19 @@ class Key(Restorable[KeyArgs]):
     def planned(self, wanted: KeyArgs) -> Resource:
         return super().planned(wanted) | {"alias": f"alias/{wanted.name}"}
 
+    def compare(self, wanted: KeyArgs, found: Resource, name: str) -> Changes:
+        if name == "policy" and wanted.policy == {} and found.get("arn"):
+            wanted = wanted.but(policy=policies.default(found["arn"]))
+        return super().compare(wanted, found, name)
+
+    def update_step(
+        self, function: str, wanted: KeyArgs, found: Resource, changes: Changes
+    ) -> Step:
+        step = super().update_step(function, wanted, found, changes)
+        if "policy" not in changes or not found.get("arn"):
+            return step
+        return self.also_makes(step, policies.LISTING, policies.entry(found["arn"], wanted.policy))
+
     def plan_update(self, wanted: KeyArgs, found: Resource) -> Iterator[Step]:
         if not found["alias"] and wanted.name == found["name"]:
             alias = f"alias/{wanted.name}"
@@ -266,6 +279,11 @@ class Key(Restorable[KeyArgs]):
         """Return the snapshots that need the keys with these ARNs. `name` is the key's ARN."""
         return snapshots.under(aws, names)
 
+    @operation("GetKeyPolicy")
+    def services(self, aws: Account, names: Many[Name]) -> list[Resource]:
+        """Return the AWS services that the policy of each of these keys lets in."""
+        return policies.services_of(aws, names)
+
     @operation()
     def delete(
         self, aws: Account, name: Name, delete_data: Flag = False, recovery_days: RecoveryDays = 30
@@ -312,11 +330,11 @@ class Key(Restorable[KeyArgs]):
         return self.shown(aws, key, rotation=rotation)
 
     @operation("GetKeyPolicy", "PutKeyPolicy", updates=["policy"])
-    def set_policy(self, aws: Account, key: Found, policy: documents.Policy) -> Resource:
-        """Replace the key's policy. AWS refuses one that would lock the caller out."""
+    def set_policy(self, aws: Account, key: Found, policy: ResourcePolicy) -> Resource:
+        """Replace the key's policy; `{}` is AWS's default. AWS refuses to lock the caller out."""
         # A role that KMS cannot see yet makes the policy "malformed".
         lagging = for_a_while(4 * aws.window, "MalformedPolicyDocumentException")
-        text = documents.text(policy)
+        text = documents.text(policy or policies.default(key["arn"]))
         self.call(aws, "put_key_policy", key, PolicyName="default", Policy=text, lagging=lagging)
         return self.shown(aws, key, policy=policy)
 

@@ -1,6 +1,6 @@
 """Log groups."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated, ClassVar
 
 from pydantic import AfterValidator
@@ -9,9 +9,12 @@ from salt_ext.aws.arguments import Tagged
 from salt_ext.aws.calls import Create, Delete, Tagging
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.named import KMS_KEY, NamedKind, NameOrOff
+from salt_ext.core.errors import InputError
 from salt_ext.core.fields import Api
 from salt_ext.core.operation import Found, operation
+from salt_ext.core.plan import Step
 from salt_ext.core.resource import Resource
+from salt_ext.core.survey import State, Survey
 from salt_ext.core.values import Count
 
 _DAYS = (0, 1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1096, 1827, 2192, 2557)
@@ -58,7 +61,12 @@ class LogGroup(NamedKind[LogGroupArgs]):
     name, noun, arguments = "aws_log_group", "log group", LogGroupArgs
     service, key, missing = "logs", "logGroupName", ("ResourceNotFoundException",)
     valid_name = (r"[A-Za-z0-9._/#-]{1,512}", "up to 512 letters, digits and ._/#-")
-    outputs: ClassVar = {"id": key, "name": key, "arn": "arn"}
+    outputs: ClassVar = {
+        "id": key,
+        "name": key,
+        "arn": "arn",
+        "account_policy": "retentionPolicyName",
+    }
     creation = Create(
         "create_log_group",
         None,
@@ -88,12 +96,23 @@ class LogGroup(NamedKind[LogGroupArgs]):
     def convert(self, item: Reply) -> Resource:
         return super().convert({**item, "arn": item.get("arn", "").removesuffix(":*")})
 
+    def plan_update(self, wanted: LogGroupArgs, found: Resource) -> Iterator[Step]:
+        _check_retention(found, wanted.retention_days)
+        return super().plan_update(wanted, found)
+
+    def exported(self, survey: Survey, found: Resource) -> State:
+        state = super().exported(survey, found)
+        if found["account_policy"]:
+            state.arguments["retention_days"] = None
+        return state
+
     def send_create(self, aws: Account, wanted: LogGroupArgs, params: Reply) -> Resource:
         return super().send_create(aws, wanted, {"kmsKeyId": params["kmsKeyId"] or None})
 
     @operation("PutRetentionPolicy", "DeleteRetentionPolicy", updates=["retention_days"])
     def set_retention(self, aws: Account, group: Found, retention_days: _Days) -> Resource:
         """Choose for how long events are kept. Older ones are deleted. 0 is for ever."""
+        _check_retention(group, retention_days)
         call = "put_retention_policy" if retention_days else "delete_retention_policy"
         self.call(aws, call, group, retentionInDays=retention_days or None)
         return self.shown(aws, group, retention_days=retention_days)
@@ -111,3 +130,14 @@ class LogGroup(NamedKind[LogGroupArgs]):
         """Return in words what a delete of the log group would lose, or None."""
         streams = self.call(aws, "describe_log_streams", group, limit=1).get("logStreams")
         return "its log streams" if streams else None
+
+
+def _check_retention(group: Resource, days: int | None) -> None:
+    """An account's policy overrides the group's own period, which no read then shows."""
+    if group["account_policy"] and days not in (None, group["retention_days"]):
+        held = f"{group['retention_days']} days" if group["retention_days"] else "ever"
+        raise InputError(
+            f"The account's retention policy {group['account_policy']} keeps the events of the log "
+            f"group {group['name']} for {held}, whatever `retention_days` says. Leave the "
+            "argument out, or exempt the group from that policy."
+        )

@@ -2,16 +2,18 @@
 
 import json
 import re
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import model_validator
 
 from salt_ext.aws.arguments import spelled
 from salt_ext.aws.client import Account
 from salt_ext.aws.iam import documents
+from salt_ext.aws.named import NameOrOff
 from salt_ext.core.arguments import Model
+from salt_ext.core.errors import InputError
 from salt_ext.core.fields import Ref
-from salt_ext.core.resource import Resource, without_none
+from salt_ext.core.resource import Resource
 from salt_ext.core.values import Document, Flag, Name
 
 _PROTOCOLS = (
@@ -25,15 +27,23 @@ _PROTOCOLS = (
     "lambda",
     "firehose",
 )
-_ATTRIBUTES = {"raw": "RawMessageDelivery", "filter": "FilterPolicy"}
+_ATTRIBUTES = {
+    "raw": "RawMessageDelivery",
+    "filter": "FilterPolicy",
+    "filter_scope": "FilterPolicyScope",
+    "dead_letter_queue": "RedrivePolicy",
+    "role": "SubscriptionRoleArn",
+}
+_OF_ATTRIBUTES, _OF_BODY = "MessageAttributes", "MessageBody"
 _GONE = ("NotFound",)
 
 
+def _arn_of(kind: str, key: str) -> Ref:
+    return Ref(kind, "arn", key=f"subscriptions[].{key}", holds=False, as_is="arn:")
+
+
 class Subscription(Model):
-    queue: Annotated[
-        Name | None,
-        Ref("aws_sqs_queue", "arn", key="subscriptions[].endpoint", holds=False, as_is="arn:"),
-    ] = None
+    queue: Annotated[Name | None, _arn_of("aws_sqs_queue", "endpoint")] = None
     """A queue, whose `policy` must let the topic send. Or give the next two."""
     protocol: Annotated[str, spelled(*_PROTOCOLS)] = "sqs"
     """Such as `https`, `email` or `lambda`."""
@@ -43,6 +53,14 @@ class Subscription(Model):
     """Deliver the message without SNS's envelope."""
     filter: Document | None = None
     """A filter policy. `{}` lets all through."""
+    filter_scope: Annotated[str, spelled(_OF_ATTRIBUTES, _OF_BODY)] | None = None
+    """What `filter` looks at: `MessageBody`, or by default `MessageAttributes`."""
+    dead_letter_queue: Annotated[
+        NameOrOff | None, _arn_of("aws_sqs_queue", "dead_letter_queue")
+    ] = None
+    """The queue for messages that cannot be delivered, or False."""
+    role: Annotated[Name | None, _arn_of("aws_iam_role", "role")] = None
+    """The role with which SNS writes to a `firehose` stream. A new subscription needs it."""
 
     @model_validator(mode="after")
     def _consistent(self) -> "Subscription":
@@ -50,6 +68,13 @@ class Subscription(Model):
             raise ValueError("give either `queue`, or `protocol` and `endpoint`")
         if self.protocol == "sqs" and not (self.endpoint or "arn:").startswith("arn:"):
             raise ValueError("an `endpoint` that is no queue's ARN needs a `protocol`")
+        if self.role and self.protocol != "firehose":
+            raise ValueError("`role` is only for `protocol: firehose`")
+        if self.filter_scope and self.filter is None:
+            raise ValueError("`filter_scope` needs a `filter`")
+        if not self.filter:
+            # SNS keeps no scope without a filter.
+            self.filter_scope = None
         return self
 
     def shown(self) -> Resource:
@@ -75,12 +100,36 @@ def read(aws: Account, topic: Resource) -> list[Resource]:
         each = {"protocol": item.get("Protocol"), "endpoint": _masked(item.get("Endpoint", ""))}
         if arn.startswith("arn:"):
             reply = sns.get_subscription_attributes(SubscriptionArn=arn, done=_GONE)
-            held = reply.get("Attributes", {})
-            each["arn"], each["raw"] = arn, held.get("RawMessageDelivery") == "true"
-            each["filter"] = documents.parsed(held.get("FilterPolicy")) or {}
+            each |= {"arn": arn, **_settings(reply.get("Attributes", {}))}
         if arn != "Deleted":
             found.append(each)
     return found
+
+
+def _settings(attributes: dict[str, str]) -> Resource:
+    redrive = documents.parsed(attributes.get("RedrivePolicy")) or {}
+    return {
+        "raw": attributes.get("RawMessageDelivery") == "true",
+        "filter": documents.parsed(attributes.get("FilterPolicy")) or {},
+        "filter_scope": attributes.get("FilterPolicyScope") or _OF_ATTRIBUTES,
+        "dead_letter_queue": redrive.get("deadLetterTargetArn", False),
+        "role": attributes.get("SubscriptionRoleArn"),
+    }
+
+
+def _text(name: str, value: Any) -> str | None:
+    """Return a setting as SNS takes it. A redrive policy is removed by sending no value."""
+    if name == "dead_letter_queue":
+        return json.dumps({"deadLetterTargetArn": value}) if value else None
+    return str(value) if isinstance(value, str) else json.dumps(value)
+
+
+def check_roles(wanted: list[Subscription], found: list[Resource]) -> None:
+    """Refuse a new Firehose subscription that has no role."""
+    held = set(map(identity, found))
+    for each in wanted:
+        if each.protocol == "firehose" and not each.role and identity(each.shown()) not in held:
+            raise InputError(f"To subscribe the stream {each.endpoint}, give its `role`.")
 
 
 def difference(
@@ -101,19 +150,17 @@ def difference(
 def write(aws: Account, topic: Resource, wanted: list[Subscription], purge: bool) -> None:
     """The new ones come before the old ones go."""
     sns, found = aws.api("sns"), read(aws, topic)
-    arns = {identity(each): each.get("arn") for each in found}
+    by_identity = {identity(each): each for each in found}
     put, extra = difference(wanted, found, purge)
+    check_roles(put, found)
     for each in put:
-        values = {_ATTRIBUTES[key]: json.dumps(it) for key, it in each.given(*_ATTRIBUTES).items()}
-        if arn := arns.get(identity(each.shown())):
-            for key, text in values.items():
-                sns.set_subscription_attributes(
-                    SubscriptionArn=arn, AttributeName=key, AttributeValue=text
-                )
+        settings = each.given(*_ATTRIBUTES)
+        if held := by_identity.get(identity(each.shown())):
+            _change(aws, held, settings)
             continue
         endpoint = str(each.queue or each.endpoint)
         aws.secrets |= {endpoint} - {_masked(endpoint)}
-        attributes = {key: text for key, text in values.items() if text not in ("{}", "false")}
+        attributes = {_ATTRIBUTES[name]: _text(name, it) for name, it in settings.items() if it}
         sns.subscribe(
             TopicArn=topic["id"], Protocol=each.protocol, Endpoint=endpoint, Attributes=attributes
         )
@@ -121,6 +168,22 @@ def write(aws: Account, topic: Resource, wanted: list[Subscription], purge: bool
         sns.unsubscribe(SubscriptionArn=old["arn"], done=_GONE)
 
 
+def _change(aws: Account, held: Resource, settings: dict[str, Any]) -> None:
+    names = [name for name, value in settings.items() if held[name] != value]
+    if settings.get("filter_scope") == _OF_BODY:
+        # Only that scope allows a nested filter, so it comes before the filter and goes after it.
+        names.sort(key=lambda name: name != "filter_scope")
+    for name in names:
+        aws.api("sns").set_subscription_attributes(
+            SubscriptionArn=held["arn"],
+            AttributeName=_ATTRIBUTES[name],
+            AttributeValue=_text(name, settings[name]),
+        )
+
+
 def declared(subscription: Resource) -> Resource:
-    """For a plan or an export."""
-    return without_none({key: it or None for key, it in subscription.items() if key != "arn"})
+    """Return a subscription as a state would give it, without the settings at their defaults."""
+    own = {key: value for key, value in subscription.items() if value and key != "arn"}
+    if "filter" not in own or own["filter_scope"] == _OF_ATTRIBUTES:
+        own.pop("filter_scope", None)
+    return own

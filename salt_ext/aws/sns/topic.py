@@ -2,7 +2,6 @@
 
 import dataclasses
 import json
-import re
 from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, ClassVar
 
@@ -13,17 +12,20 @@ from salt_ext.aws.arguments import Tagged, to_api
 from salt_ext.aws.calls import Create, Delete, Tagging
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.iam import documents
-from salt_ext.aws.named import KMS_KEY, NamedKind, NameOrOff, for_a_while, settings
-from salt_ext.aws.sns import subscription
+from salt_ext.aws.named import KMS_KEY, NamedKind, NameOrOff, ResourcePolicy, for_a_while, settings
+from salt_ext.aws.sns import publishers, subscription
 from salt_ext.core.fields import Api
 from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import Changes, Step, change, plain
 from salt_ext.core.resource import Resource
 from salt_ext.core.survey import State, Survey
-from salt_ext.core.values import Flag, Many, Text
+from salt_ext.core.values import Flag, Many, Name, Text
 
 _SETTINGS = ("display_name", "content_based_deduplication", "encrypted", "kms_key", "policy")
-_OWN_KEY = "alias/aws/sns"
+_DEFAULT_ACTIONS = (
+    *("GetTopicAttributes", "SetTopicAttributes", "AddPermission", "RemovePermission"),
+    *("DeleteTopic", "Subscribe", "ListSubscriptionsByTopic", "Publish"),
+)
 _Subscriptions = Many[subscription.Subscription]
 
 
@@ -32,12 +34,12 @@ class TopicArgs(Tagged):
     """The sender of its emails and text messages."""
     content_based_deduplication: Annotated[Flag | None, Api("ContentBasedDeduplication")] = None
     """For a FIFO topic."""
-    encrypted: Annotated[Flag | None, Api("Encrypted", default=True)] = None
-    """A new one is, with AWS's key for SNS unless it has a `kms_key`."""
+    encrypted: Annotated[Flag | None, Api("Encrypted", default=False)] = None
+    """True without a `kms_key` is AWS's key for SNS, under which no alarm or bucket can publish."""
     kms_key: Annotated[NameOrOff | None, Api("KmsMasterKeyId"), KMS_KEY] = None
-    """The key that encrypts its messages. False is AWS's key."""
-    policy: Annotated[documents.Policy | None, Api("Policy", at_create=False)] = None
-    """Who may use it. Default: this account."""
+    """The key that encrypts its messages. False gives up your key for AWS's."""
+    policy: Annotated[ResourcePolicy | None, Api("Policy", at_create=False)] = None
+    """Who may use it. `{}`, or by default: this account."""
     subscriptions: _Subscriptions | None = None
     """Who gets its messages. A URL or an email address must confirm."""
     purge: Flag = True
@@ -56,8 +58,8 @@ class Topic(NamedKind[TopicArgs]):
     """
     Ensure that an SNS topic exists. A name that ends in ``.fifo`` makes a FIFO topic.
 
-    CloudWatch alarms and S3 events cannot publish under AWS's key. For those, give a ``kms_key``
-    whose policy lets the service in, or ``encrypted: False``.
+    A new one is not encrypted, so that CloudWatch alarms and S3 events can publish to it. To
+    encrypt a topic for those, give a ``kms_key`` whose policy lets the service in.
 
     .. code-block:: yaml
 
@@ -117,18 +119,21 @@ class Topic(NamedKind[TopicArgs]):
             "policy": documents.parsed(item.get("Policy")),
             "content_based_deduplication": item.get("ContentBasedDeduplication") == "true" or None,
             "encrypted": bool(key),
-            "kms_key": None if re.search(f"(^|:){_OWN_KEY}$", key or _OWN_KEY) else key,
+            "kms_key": None if publishers.is_aws_key(key) else key or None,
         }
 
     def _subscriptions(self, aws: Account, topic: Resource) -> Resource:
         return {"subscriptions": subscription.read(aws, topic)}
 
     def compare(self, wanted: TopicArgs, found: Resource, name: str) -> Changes:
+        if name == "policy" and wanted.policy == {} and found.get("arn"):
+            wanted = wanted.but(policy=_default_policy(found["arn"]))
         if name != "subscriptions":
             return {} if name == "purge" else super().compare(wanted, found, name)
         held = found[name] or []
         put, extra = subscription.difference(wanted.subscriptions or [], held, wanted.purge)
         new = [each.shown() for each in put]
+        subscription.check_roles(put, held)
         changed = {subscription.identity(each) for each in (*new, *extra)}
         old = [subscription.declared(it) for it in held if subscription.identity(it) in changed]
         return change(name, old, new) if changed else {}
@@ -137,7 +142,23 @@ class Topic(NamedKind[TopicArgs]):
         self, function: str, wanted: TopicArgs, found: Resource, changes: Changes
     ) -> Step:
         more = ["purge"] * ("subscriptions" in changes)
-        return self.step(function, found, changes, **plain(wanted.given(*changes, *more)))
+        step = self.step(function, found, changes, **plain(wanted.given(*changes, *more)))
+        if changes.keys().isdisjoint(("encrypted", "kms_key")):
+            return step
+        return self._with_key(step, found, _key(wanted, found))
+
+    def planned(self, wanted: TopicArgs) -> Resource:
+        return super().planned(wanted) | {"encrypted": bool(_key(wanted, {}))}
+
+    def plan_create(self, wanted: TopicArgs) -> Iterator[Step]:
+        (step,) = super().plan_create(wanted)
+        ((_, planned),) = step.makes
+        yield self._with_key(step, planned, _key(wanted, {}))
+
+    def _with_key(self, step: Step, topic: Resource, key: str) -> Step:
+        """Tell the later states of a dry run which key the topic will have."""
+        entry = publishers.entry(topic["id"], topic["name"], plain(key))
+        return self.also_makes(step, publishers.LISTING, entry)
 
     def plan_delete(self, wanted: TopicArgs, found: Resource) -> Iterator[Step]:
         yield dataclasses.replace(self.delete_step(found), note="Its subscriptions go with it.")
@@ -149,7 +170,6 @@ class Topic(NamedKind[TopicArgs]):
         return state
 
     def send_create(self, aws: Account, wanted: TopicArgs, params: Reply) -> Resource:
-        wanted = wanted.but(encrypted=wanted.encrypted is not False)
         attributes = {
             key: text for key, text in _attributes(wanted, {}).items() if text not in ("", "false")
         }
@@ -157,6 +177,11 @@ class Topic(NamedKind[TopicArgs]):
         # The tags of a deleted topic linger under its ARN.
         lagging = for_a_while(self.timeout, "StaleTag", "ConcurrentAccess")
         return self.create_once(aws, wanted.name, wanted.tags, {"Attributes": attributes}, lagging)
+
+    @operation()
+    def keys(self, aws: Account, names: Many[Name]) -> list[Resource]:
+        """Return the `key` of each topic with one of these ARNs. None means no encryption."""
+        return publishers.keys_of(aws, names)
 
     @operation(
         "SetTopicAttributes",
@@ -181,7 +206,7 @@ class Topic(NamedKind[TopicArgs]):
 
     @operation(
         *("ListSubscriptionsByTopic", "GetSubscriptionAttributes", "SetSubscriptionAttributes"),
-        *("Subscribe", "Unsubscribe"),
+        *("Subscribe", "Unsubscribe", "iam:PassRole"),
         updates=["subscriptions"],
         example="alerts '[{queue: jobs}]'",
     )
@@ -194,10 +219,37 @@ class Topic(NamedKind[TopicArgs]):
         return self.shown(aws, topic, subscriptions=subscriptions, purge=purge)
 
 
+def _key(wanted: TopicArgs, found: Resource) -> str:
+    """Return the key that the topic is to have, or empty text for no encryption."""
+    if wanted.kms_key:
+        return wanted.kms_key
+    if not (found.get("encrypted") if wanted.encrypted is None else wanted.encrypted):
+        return ""
+    return (wanted.kms_key is None and found.get("kms_key")) or publishers.AWS_KEY
+
+
+def _default_policy(arn: str) -> dict[str, Any]:
+    """Return the policy of a new topic. A topic always has one, so `{}` stands for this."""
+    statement = {
+        "Sid": "__default_statement_ID",
+        "Effect": "Allow",
+        "Principal": {"AWS": "*"},
+        "Action": [f"SNS:{each}" for each in _DEFAULT_ACTIONS],
+        "Resource": arn,
+        "Condition": {"StringEquals": {"AWS:SourceOwner": arn.split(":")[4]}},
+    }
+    return {"Version": "2008-10-17", "Id": "__default_policy_ID", "Statement": [statement]}
+
+
 def _attributes(wanted: TopicArgs, found: Resource) -> dict[str, str]:
+    """Return the given settings as SNS takes them. ``found`` is empty for a new topic."""
     values = to_api(TopicArgs, wanted.given(*_SETTINGS))
-    encrypted = values.pop("Encrypted", found.get("encrypted"))
-    if wanted.encrypted is not None or wanted.kms_key is not None:
-        held = found.get("kms_key") if wanted.kms_key is None else None
-        values["KmsMasterKeyId"] = wanted.kms_key or ((held or _OWN_KEY) if encrypted else "")
+    values.pop("Encrypted", None)
+    if wanted.given("encrypted", "kms_key"):
+        values["KmsMasterKeyId"] = _key(wanted, found)
+    if wanted.policy == {}:
+        values["Policy"] = _default_policy(found["arn"])
+    if wanted.content_based_deduplication is False and not wanted.name.endswith(".fifo"):
+        # A standard topic refuses this attribute, whatever its value.
+        del values["ContentBasedDeduplication"]
     return {key: it if isinstance(it, str) else json.dumps(it) for key, it in values.items()}

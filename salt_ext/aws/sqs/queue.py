@@ -1,6 +1,7 @@
 """SQS queues."""
 
 import json
+from collections.abc import Iterator
 from typing import Annotated, Any, ClassVar
 
 from pydantic import Field, model_validator
@@ -10,7 +11,7 @@ from salt_ext.aws.calls import Create, Delete, Tagging
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.iam import documents
 from salt_ext.aws.named import NamedKind, NameOrOff, ResourcePolicy, for_a_while, settings
-from salt_ext.core.errors import Incomplete
+from salt_ext.core.errors import Incomplete, InputError
 from salt_ext.core.fields import Api, Argument, Ref
 from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import Changes, Step
@@ -23,8 +24,8 @@ _NUMBERS = (
     "key_reuse_period",
 )
 _FLAGS = ("content_based_deduplication", "encrypted")
-_FIFO = ("deduplication_scope", "throughput_limit")
-_SETTINGS = (*_NUMBERS, *_FLAGS, *_FIFO, "kms_key", *_REDRIVE, "redrive_allow_policy", "policy")
+_FIFO = ("content_based_deduplication", "deduplication_scope", "throughput_limit")
+_SETTINGS = (*_NUMBERS, *_FIFO, "encrypted", "kms_key", *_REDRIVE, "redrive_allow_policy", "policy")
 _KEY = Ref("aws_kms_key", "arn", as_is="arn:|alias/aws/")
 """AWS makes its own key when that is first used, so it cannot be looked up."""
 _Scope = Annotated[str, spelled("queue", "messageGroup")]
@@ -60,7 +61,7 @@ class QueueArgs(Tagged):
     key_reuse_period: Annotated[
         Count | None, Field(ge=60, le=86400), Api("KmsDataKeyReusePeriodSeconds")
     ] = None
-    """For how many seconds SQS uses a data key before it asks KMS again."""
+    """With a `kms_key`: for how many seconds SQS uses a data key before it asks KMS again."""
     dead_letter_queue: Annotated[
         NameOrOff | None,
         Api("RedrivePolicy.deadLetterTargetArn"),
@@ -82,8 +83,6 @@ class QueueArgs(Tagged):
             raise ValueError("`max_receive_count` needs a `dead_letter_queue`")
         if self.kms_key and self.encrypted is False:
             raise ValueError("`kms_key` contradicts `encrypted: False`")
-        if self.content_based_deduplication and not self.name.endswith(".fifo"):
-            raise ValueError("`content_based_deduplication` needs a name that ends in .fifo")
         if self.encrypted is False:
             self.kms_key = False
         return self
@@ -160,7 +159,7 @@ class Queue(NamedKind[QueueArgs]):
         found = super().convert(item | parsed)
         found |= {key: int(found[key]) for key in (*_NUMBERS, _REDRIVE[1]) if found[key]}
         found |= {key: found[key] == "true" for key in _FLAGS if found[key]}
-        return found | ({"encrypted": True} if found["kms_key"] else {})
+        return found | ({"encrypted": True} if found["kms_key"] else {"key_reuse_period": None})
 
     def users(self, aws: Account, argument: Argument, value: Any) -> list[Resource]:
         if argument.name != "dead_letter_queue":
@@ -184,6 +183,10 @@ class Queue(NamedKind[QueueArgs]):
         # A compatible cloud may not say whether it encrypts.
         unknown = name == "encrypted" and found[name] is None
         return {} if unknown else super().compare(wanted, found, name)
+
+    def plan_update(self, wanted: QueueArgs, found: Resource) -> Iterator[Step]:
+        _check(wanted, found)
+        return super().plan_update(wanted, found)
 
     def update_step(
         self, function: str, wanted: QueueArgs, found: Resource, changes: Changes
@@ -226,7 +229,8 @@ class Queue(NamedKind[QueueArgs]):
         """Change the queue's settings."""
         wanted = self.wanted(aws, queue, **given)
         attributes, lagging = _attributes(wanted, queue), self._unseen(aws, wanted)
-        self.call(aws, "set_queue_attributes", queue, Attributes=attributes, lagging=lagging)
+        if attributes:
+            self.call(aws, "set_queue_attributes", queue, Attributes=attributes, lagging=lagging)
         return self.shown(aws, queue, **given)
 
     @operation()
@@ -237,8 +241,22 @@ class Queue(NamedKind[QueueArgs]):
         return f"its messages (about {count})" if count else None
 
 
+def _check(wanted: QueueArgs, found: Resource) -> None:
+    """Refuse the settings that this queue cannot have. ``found`` is empty for a new one."""
+    for name in _FIFO:
+        if getattr(wanted, name) and not wanted.name.endswith(".fifo"):
+            raise InputError(f"`{name}` is for a FIFO queue, whose name ends in .fifo.")
+    key = found.get("kms_key") if wanted.kms_key is None else wanted.kms_key
+    if wanted.key_reuse_period and not key:
+        raise InputError("`key_reuse_period` needs a `kms_key`. Without one, SQS drops it.")
+
+
 def _attributes(wanted: QueueArgs, found: Resource) -> dict[str, str]:
-    """All are text, and an empty one removes what is there."""
+    """Return the given settings as SQS takes them: as text, where empty text removes one."""
+    _check(wanted, found)
+    if not wanted.name.endswith(".fifo"):
+        # A standard queue refuses this attribute even when it is "false".
+        wanted = wanted.but(content_based_deduplication=None)
     values = to_api(QueueArgs, wanted.given(*_SETTINGS))
     if redrive := values.get("RedrivePolicy"):
         held = {"deadLetterTargetArn": found.get("dead_letter_queue")}

@@ -8,10 +8,6 @@ from salt_ext.legacy.arguments import OldModel, OldState
 from salt_ext.legacy.job import Job
 
 
-class _Topic(Topic):
-    create_only = ("encrypted",)
-
-
 class Subscription(OldModel):
     protocol: Word
     endpoint: Name = Field(repr=False)
@@ -23,13 +19,11 @@ class Present(OldState):
     subscriptions: Many[Subscription] | None = None
 
     def perform(self, job: Job) -> None:
-        # Alarms and buckets could not publish to a topic under AWS's key.
         native = self.native(
-            encrypted=False,
             subscriptions=[dict(each) for each in self.subscriptions or ()] or None,
             purge=False,
         )
-        job.converge(_Topic(), "present", self.name, native)
+        job.converge(Topic(), "present", self.name, native)
 
 
 class Absent(OldState):

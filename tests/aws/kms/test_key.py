@@ -48,3 +48,18 @@ def test_a_key_whose_deletion_was_scheduled_by_hand_works_again(cloud, apply):
     ok(apply("aws_kms_key.present", "shop"))
 
     assert (key(cloud)["KeyId"], key(cloud)["KeyState"]) == (made, "Enabled")
+
+
+def test_an_empty_policy_brings_back_the_default(cloud, converge):
+    def held():
+        reply = cloud.aws("kms").get_key_policy(KeyId=key(cloud)["KeyId"], PolicyName="default")
+        return json.loads(reply["Policy"])
+
+    converge("aws_kms_key.present", "shop", policy={})
+    assert "PutKeyPolicy" not in cloud.writes()
+    default = held()
+    converge("aws_kms_key.present", "shop", policy=POLICY)
+
+    converge("aws_kms_key.present", "shop", policy={})
+
+    assert held() == default

@@ -27,3 +27,25 @@ def test_a_log_groups_key_comes_and_goes(cloud, apply, stub):
 
     assert added == [{"logGroupName": "shop", "kmsKeyId": key(cloud)["Arn"]}]
     assert removed == [{"logGroupName": "shop"}]
+
+
+def test_an_accounts_retention_policy_is_named_at_once(cloud, apply, refused, unchanged, stub):
+    ok(apply("aws_log_group.present", "shop"))
+    imposed = {"retentionInDays": 30, "retentionPolicyName": "company"}
+    stub("DescribeLogGroups", lambda _, ask: {"logGroups": [ask()["logGroups"][0] | imposed]})
+
+    comment = refused("aws_log_group.present", "shop", retention_days=90)
+
+    assert "retention policy company keeps the events of the log group shop for 30 days" in comment
+    unchanged("aws_log_group.present", "shop", retention_days=30)
+
+
+def test_a_conflicting_operation_is_waited_out(cloud, apply):
+    actions = ("CreateLogGroup", "PutRetentionPolicy", "DeleteLogGroup")
+    busy = [cloud.refuse(each, "OperationAbortedException", times=2) for each in actions]
+
+    ok(apply("aws_log_group.present", "shop", retention_days=7))
+    assert cloud.aws("logs").describe_log_groups()["logGroups"][0]["retentionInDays"] == 7
+    ok(apply("aws_log_group.absent", "shop"))
+
+    assert ([each.fired for each in busy], cloud.leftovers()) == ([2, 2, 2], [])

@@ -104,3 +104,13 @@ def test_emptying_a_bucket_that_is_still_written_to_ends(cloud, apply):
     result = apply("aws_s3_bucket.absent", "shop", delete_data=True, timeout=1)
 
     assert result["result"] is False and "not empty" in result["comment"]
+
+
+def test_a_conflicting_operation_on_a_new_bucket_is_waited_out(cloud, apply):
+    actions = ("PutPublicAccessBlock", "PutBucketEncryption", "PutBucketVersioning")
+    busy = [cloud.refuse(each, "OperationAborted", status=409, times=2) for each in actions]
+
+    ok(apply(BUCKET, "shop", versioning=True))
+
+    assert [each.fired for each in busy] == [2, 2, 2]
+    assert cloud.aws("s3").get_bucket_versioning(Bucket="shop")["Status"] == "Enabled"

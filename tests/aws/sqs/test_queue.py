@@ -1,7 +1,7 @@
 """SQS queues."""
 
 from salt_ext.sandbox import Faults
-from tests.aws.data_services import key, ok, queue, refusal
+from tests.aws.data_services import key, ok, queue, refusal, sent
 
 QUEUE = "aws_sqs_queue.present"
 
@@ -40,3 +40,32 @@ def test_a_queue_that_gives_up_its_key_stays_encrypted(cloud, apply):
 
     assert (queue(cloud).get("KmsMasterKeyId") or None) is None
     assert queue(cloud)["SqsManagedSseEnabled"] == "true"
+
+
+def test_a_key_reuse_period_needs_a_key(cloud, converge, refused):
+    assert "needs a `kms_key`" in refused(QUEUE, "shop", key_reuse_period=600)
+    converge(QUEUE, "shop")
+    assert "needs a `kms_key`" in refused(QUEUE, "shop", key_reuse_period=600)
+
+    converge(QUEUE, "shop", kms_key="alias/aws/sqs")
+    converge(QUEUE, "shop", key_reuse_period=600)
+
+    assert queue(cloud)["KmsDataKeyReusePeriodSeconds"] == "600"
+    assert "needs a `kms_key`" in refused(QUEUE, "shop", key_reuse_period=600, kms_key=False)
+
+
+def test_a_standard_queue_is_sent_no_fifo_attribute(cloud, converge, refused):
+    converge(QUEUE, "shop", content_based_deduplication=False)
+    converge(QUEUE, "shop", content_based_deduplication=False, delay=5)
+
+    requests = sent(cloud, "CreateQueue") + sent(cloud, "SetQueueAttributes")
+    assert [sorted(each["Attributes"]) for each in requests] == [
+        ["SqsManagedSseEnabled"],
+        ["DelaySeconds"],
+    ]
+    for name, value in {
+        "content_based_deduplication": True,
+        "deduplication_scope": "queue",
+        "throughput_limit": "perQueue",
+    }.items():
+        assert f"`{name}` is for a FIFO queue" in refused(QUEUE, "shop", **{name: value})
