@@ -14,7 +14,7 @@ from salt_ext.aws.ec2.describe import Describe, filters
 from salt_ext.aws.ec2.kind import Ec2Kind
 from salt_ext.aws.ec2.vpc import IN_VPC
 from salt_ext.aws.iam import documents
-from salt_ext.aws.iam.documents import Policy
+from salt_ext.aws.named import ResourcePolicy
 from salt_ext.core.errors import InputError, ProviderError
 from salt_ext.core.fields import Api, Fixed, Ref, Required
 from salt_ext.core.operation import Found, operation
@@ -32,10 +32,14 @@ _ONLY_FOR = {
     "interface": ("subnets", "security_groups", "private_dns"),
 }
 _HAS_GATEWAY = ("s3", "dynamodb", "s3express")
+_FULL_ACCESS = [{"Effect": "Allow", "Principal": "*", "Action": "*", "Resource": "*"}]
+"""The statements of AWS's default policy."""
 _REGIONAL = r"^(cn\.)?com\.amazonaws\.[a-z]+(-[a-z]+)+-\d+\."
 
 
 class EndpointArgs(Tagged):
+    never_null = ("policy",)
+
     vpc: Annotated[Name | None, Api("VpcId"), IN_VPC, Required] = None
     """Without it the name must be unique in the region."""
     service: Annotated[Word | None, Api("ServiceName"), Required, Fixed] = None
@@ -60,8 +64,8 @@ class EndpointArgs(Tagged):
     """For an interface: the whole set. Default: the VPC's default group."""
     private_dns: Annotated[Flag | None, Api("PrivateDnsEnabled", default=False)] = None
     """For an interface: the service's usual name leads to it. The VPC needs `dns_hostnames`."""
-    policy: Annotated[Policy | None, Api("PolicyDocument")] = None
-    """What may be done through it. Default: all that the caller's own policies allow."""
+    policy: Annotated[ResourcePolicy | None, Api("PolicyDocument")] = None
+    """What may be done through it. Default, and `{}`: all that the caller's own policies allow."""
 
     @model_validator(mode="after")
     def _one_type(self) -> "EndpointArgs":
@@ -182,7 +186,7 @@ class VpcEndpoint(Ec2Kind[EndpointArgs]):
     def send_create(self, aws: Account, wanted: EndpointArgs, params: Reply) -> Resource:
         params["VpcEndpointType"] = _type_of(wanted).title()
         params["ServiceName"] = _full_name(aws, params["ServiceName"], params["VpcEndpointType"])
-        params["PolicyDocument"] = wanted.policy and documents.text(wanted.policy)
+        params["PolicyDocument"] = documents.text(wanted.policy) if wanted.policy else None
         params |= _dns_options(params["ServiceName"]) if wanted.private_dns else {}
         return super().send_create(aws, wanted, params)
 
@@ -217,7 +221,7 @@ class VpcEndpoint(Ec2Kind[EndpointArgs]):
         subnets: Many[Name] | None = None,
         security_groups: Many[Name] | None = None,
         private_dns: Flag | None = None,
-        policy: Policy | None = None,
+        policy: ResourcePolicy | None = None,
     ) -> Resource:
         """Change what is given, in one call. Each list is the whole set."""
         values = (route_tables, subnets, security_groups, private_dns, policy)
@@ -228,7 +232,10 @@ class VpcEndpoint(Ec2Kind[EndpointArgs]):
         params: Reply = {"PrivateDnsEnabled": private_dns}
         if private_dns and not endpoint["private_dns"]:
             params |= _dns_options(endpoint["service"])
-        params["PolicyDocument"] = policy and documents.text(policy)
+        if policy is not None:
+            params |= (
+                {"PolicyDocument": documents.text(policy)} if policy else {"ResetPolicy": True}
+            )
         for name, new in wanted.given(*_SETS).items():
             old = set(endpoint[f"{name[:-1]}_ids"])
             params[f"Add{_SETS[name]}Ids"] = sorted(set(map(str, new)) - old) or None
@@ -290,4 +297,11 @@ def _dns_options(service: str) -> Reply:
 
 def _differences(wanted: EndpointArgs, found: Resource) -> Changes:
     plain = differences(wanted, found, *_SETS, "private_dns")
-    return plain | documents.changes("policy", found["policy"], wanted.policy)
+    return plain | _policy_changes(found["policy"], wanted.policy)
+
+
+def _policy_changes(old: dict[str, Any] | None, new: dict[str, Any] | None) -> Changes:
+    if new == {}:
+        # The default's `Version` depends on the type, and some services have no policy at all.
+        return documents.changes("policy", old, old and old | {"Statement": _FULL_ACCESS})
+    return documents.changes("policy", old, new)

@@ -1,5 +1,7 @@
 """``aws_vpc_endpoint``."""
 
+import json
+
 import pytest
 
 PRESENT = "aws_vpc_endpoint.present"
@@ -59,6 +61,16 @@ def test_another_service_takes_a_replace(cloud, ec2, apply, converge, refused, v
     assert endpoint(cloud, ec2)["ServiceName"].endswith(".dynamodb")
 
 
+def test_an_empty_policy_brings_the_default_back(cloud, ec2, converge, vpc):
+    reading = {"Effect": "Allow", "Principal": "*", "Action": "s3:Get*", "Resource": "*"}
+
+    for policy, action in (({}, "*"), ({"Statement": [reading]}, "s3:Get*"), ({}, "*")):
+        converge(PRESENT, "s3", vpc="main", service="s3", policy=policy)
+
+        (statement,) = json.loads(endpoint(cloud, ec2)["PolicyDocument"])["Statement"]
+        assert statement["Action"] == action
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -66,6 +78,7 @@ def test_another_service_takes_a_replace(cloud, ec2, apply, converge, refused, v
         ({"service": "sqs", "type": "gateway"}, "have gateway endpoints"),
         ({"service": "s3", "route_tables": "a", "subnets": "b"}, "`subnets` is only for"),
         ({"service": "s3", "type": "interface", "route_tables": "a"}, "`route_tables` is only"),
+        ({"service": "s3", "policy": None}, "`policy`"),
     ],
 )
 def test_bad_arguments_make_nothing(refused, vpc, arguments, cause):

@@ -1,5 +1,6 @@
 """VPC endpoints and egress-only gateways: moto's, with their routes and interfaces kept true."""
 
+import json
 from typing import Any
 
 from salt_ext.sandbox.aws.context import Context, action
@@ -88,6 +89,8 @@ def _modify(context: Context) -> Json:
     _check_tables(context, endpoint.vpc_id, endpoint.service_name, added)
     _check_private_dns(context, endpoint.vpc_id, endpoint.service_name)
     context.moto()
+    if params.get("ResetPolicy"):
+        endpoint.policy_document = json.dumps(endpoint.DEFAULT_POLICY)
     endpoint.private_dns_enabled = params.get("PrivateDnsEnabled", endpoint.private_dns_enabled)
     _wire(context, endpoint)
     return {"Return": True}
