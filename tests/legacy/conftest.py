@@ -59,3 +59,11 @@ def name_it(ec2):
         return resource_id
 
     return tag
+
+
+@pytest.fixture
+def s3(cloud):
+    client = cloud.aws("s3")
+    client.create_bucket(Bucket="builds")
+    client.put_object(Bucket="builds", Key="job.zip", Body=b"one")
+    return client

@@ -1,22 +1,14 @@
-"""``boto_lc``, ``boto_asg`` and ``boto_elb``."""
-
-import base64
-import email
-import hashlib
-from collections import OrderedDict
+"""``boto_asg``."""
 
 import pytest
 
 from salt_ext.legacy.catalog import describe
 from salt_ext.legacy.naming import launch_config_names
 from salt_ext.sandbox import Faults
+from tests.legacy.support import ELB, HTTP, HTTPS, balancer_of
 from tests.support.minion import state
 from tests.support.stack import census
 
-HTTP = {"elb_port": 80, "instance_port": 8080, "elb_protocol": "http"}
-HTTPS = HTTP | {"elb_port": 443, "elb_protocol": "HTTPS", "instance_protocol": "HTTP"}
-HTTPS["certificate"] = "arn:aws:acm:us-east-1:123456789012:certificate/web"
-ELB = {"subnet_names": ["web-a"], "security_groups": "web,default", "scheme": "internal"}
 UP = {
     "name": "up",
     "as_name": "web",
@@ -63,54 +55,8 @@ def group_of(cloud):
     return cloud.aws("autoscaling").describe_auto_scaling_groups()["AutoScalingGroups"][0]
 
 
-def balancer_of(cloud):
-    return cloud.aws("elb").describe_load_balancers()["LoadBalancerDescriptions"][0]
-
-
 def alarms_of(cloud):
     return {it["AlarmName"]: it for it in cloud.aws("cloudwatch").describe_alarms()["MetricAlarms"]}
-
-
-def md5(text):
-    return hashlib.md5(text.encode()).hexdigest()
-
-
-def test_a_launch_configuration_is_made_once_from_cloud_init(cloud, converge, unchanged):
-    cloud_init = {
-        "scripts": {"a": "#!/bin/sh\necho secret\n"},
-        "cloud-config": {"packages": ["git"]},
-    }
-    devices = [{"/dev/sdf": {"size": 9, "volume_type": "gp2"}}]
-    result = converge(
-        "boto_lc.present",
-        "a",
-        image_id=cloud.image,
-        cloud_init=cloud_init,
-        block_device_mappings=devices,
-        spot_price=0.05,
-    )
-    assert "secret" not in str(result)
-    (held,) = cloud.aws("autoscaling").describe_launch_configurations()["LaunchConfigurations"]
-    parts = email.message_from_bytes(base64.b64decode(held["UserData"])).get_payload()
-    assert [it.get_content_subtype() for it in parts] == ["x-shellscript", "cloud-config"]
-    assert parts[0].get_payload() == cloud_init["scripts"]["a"]
-    assert (held["InstanceType"], held["SpotPrice"]) == ("m1.small", "0.05")
-    assert held["InstanceMonitoring"] == {"Enabled": False}
-    unchanged("boto_lc.present", "a", image_id="ami-other", key_name="gone")
-    converge("boto_lc.absent", "a")
-    assert cloud.leftovers() == []
-
-
-def test_inline_names_are_the_old_ones_on_any_python():
-    config = [OrderedDict(image_id="a"), OrderedDict(groups=["a"], on=True)]
-    assert launch_config_names("web", config) == [
-        f"web-{md5(text)}"
-        for text in (
-            "[OrderedDict([('image_id', 'a')]), OrderedDict([('groups', ['a']), ('on', True)])]",
-            "[OrderedDict({'image_id': 'a'}), OrderedDict({'groups': ['a'], 'on': True})]",
-            "[{'image_id': 'a'}, {'groups': ['a'], 'on': True}]",
-        )
-    ]
 
 
 @pytest.mark.parametrize("form", range(3))
@@ -254,79 +200,3 @@ def test_a_balanced_group_comes_up_and_its_catalogued_removal_leaves_nothing(
     highstate({function: state(function, **given) for function, given in reversed(removals)}).ok()
     cloud.world.clock.sleep(60)
     assert census(cloud) == before
-
-
-def test_policies_have_their_old_names_and_are_exact(
-    cloud, minion, subnet, group, apply, unchanged
-):
-    proxy = {
-        "policy_name": "proxy",
-        "policy_type": "ProxyProtocolPolicyType",
-        "policy": {"ProxyProtocol": True},
-    }
-    sticky = {
-        "policy_name": "sticky",
-        "policy_type": "LBCookieStickinessPolicyType",
-        "policy": {"CookieExpirationPeriod": 60},
-    }
-    minion.pillar = {
-        "boto_elb_policies": [sticky],
-        "boto_elb_listener_policies": {"HTTPS": ["sticky"]},
-        "boto_elb_attributes": {"connection_draining": {"enabled": True, "timeout": 20}},
-    }
-    given = ELB | {"listeners": [HTTP, HTTPS], "health_check": {"target": "HTTP:8080/"}}
-    own = {
-        "policies": [proxy],
-        "backends": [{"instance_port": 8080, "policies": ["proxy"]}],
-        "attributes": {
-            "connection_draining": {"timeout": "30"},
-            "connecting_settings": {"idle_timeout": 9},
-        },
-    }
-    result = apply("boto_elb.present", "web", **given, **own)
-    assert result["result"], result["comment"]
-    unchanged("boto_elb.present", "web", **given | {"scheme": "internet-facing"}, **own)
-    found = balancer_of(cloud)
-    old_name = "ProxyProtocolPolicy-proxy-" + md5("[('ProxyProtocol', True)]")
-    assert found["BackendServerDescriptions"][0]["PolicyNames"] == [old_name]
-    by_port = {
-        it["Listener"]["LoadBalancerPort"]: it["PolicyNames"]
-        for it in found["ListenerDescriptions"]
-    }
-    assert by_port[80] == [] and any("-sticky-" in name for name in by_port[443])
-    held = cloud.aws("elb").describe_load_balancer_attributes(LoadBalancerName="web")[
-        "LoadBalancerAttributes"
-    ]
-    assert held["ConnectionDraining"] == {"Enabled": True, "Timeout": 30}
-    assert held["ConnectionSettings"] == {"IdleTimeout": 9}
-    minion.pillar = {}
-    result = apply("boto_elb.present", "web", **given)
-    assert result["result"], result["comment"]
-    unchanged("boto_elb.present", "web", **given)
-    assert "proxy" not in str(balancer_of(cloud)) and "sticky" not in str(balancer_of(cloud))
-
-
-def test_instances_are_exact_when_listed_and_registering_only_adds(
-    cloud, apply, group, server, machine, converge, unchanged
-):
-    other = apply("boto_ec2.instance_present", "db-1", **machine)["resource"]["id"]
-    converge("boto_elb.present", "web", listeners=[HTTP], instance_ids=[other], **ELB)
-    converge("boto_elb.register_instances", "web", instances=[server])
-    unchanged("boto_elb.present", "web", listeners=[HTTP], instance_ids=[], **ELB)
-    assert len(balancer_of(cloud)["Instances"]) == 2
-    converge("boto_elb.present", "web", listeners=[HTTP], instance_names=["web-*"], **ELB)
-    assert balancer_of(cloud)["Instances"] == [{"InstanceId": server}]
-
-
-@pytest.mark.parametrize(
-    ("arguments", "words"),
-    [
-        ({"cnames": [{"name": "a.other.test", "zone": "other.test"}]}, "No hosted zone"),
-        ({"cnames": [{"name": "a.x", "zone": "x", "identifier": "blue"}]}, "`identifier`"),
-        ({"listeners": [HTTP | {"policies": ["typo"]}]}, "`policies` lacks"),
-        ({"attributes": {"connection_settings": {}}}, "`connecting_settings`"),
-        ({"availability_zones": ["us-east-1a"]}, "`availability_zones`, `subnet_names`"),
-    ],
-)
-def test_a_bad_balancer_is_not_made(subnet, group, refused, arguments, words):
-    assert words in refused("boto_elb.present", "web", **{"listeners": [HTTP], **ELB, **arguments})
