@@ -10,7 +10,7 @@ from salt_ext.aws import removal, tagging, waiters
 from salt_ext.aws.arguments import AwsArguments, Tagged, expression, from_api, to_api
 from salt_ext.aws.calls import Create, Delete, Tagging
 from salt_ext.aws.client import Account, Reply
-from salt_ext.core import clock
+from salt_ext.core import clock, record
 from salt_ext.core.errors import Incomplete, InputError, ProviderError
 from salt_ext.core.fields import Required, arguments_of
 from salt_ext.core.finder import Finder
@@ -152,6 +152,9 @@ class AwsFinder(Finder[Account]):
         """All that a new resource is tagged with, so that it is never nameless or unmarked."""
         own = tagging.for_new(tags, name if self.named_by_tag else None)
         marks = {**aws.work.marks, "token": token}
+        if hasattr(self, "creation") and self.creation.id is None:
+            # The name is the id, so the record can name the resource with no further call.
+            marks = record.naming(marks, {"id": name})
         tagging.check_room(own, len(marks))
         return own | tagging.reserved(marks)
 
@@ -277,6 +280,11 @@ class AwsKind(AwsFinder, Kind[Account, W]):
     def write_marks(
         self, aws: Account, found: Resource, put: Mapping[str, str], remove: Sequence[str]
     ) -> None:
+        if not self.tag_calls:
+            self.set_marks(aws, found, put, remove)
+            return
+        marks = {*found.get("marks", ()), *found.get("copied_marks", ()), *put} - set(remove)
+        tagging.check_room(found.get("tags") or {}, len(marks))
         keys = list(tagging.reserved(dict.fromkeys(remove, "")))
         self.write_tags(aws, [found], tagging.reserved(put), keys)
 

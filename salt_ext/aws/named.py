@@ -260,8 +260,8 @@ class NamedKind(AwsKind[W]):
                 )
         return found
 
-    @derived()
+    @derived(destroys="find_to_delete")
     def delete(self, aws: Account, name: Name, delete_data: Flag = False) -> Resource | None:
         """Delete the {noun} and wait until it is gone. Returns it, or None if there was none."""
-        found = self.to_delete(aws, name, delete_data)
+        found = self.recall(aws, name)
         return found and self.remove(aws, found)

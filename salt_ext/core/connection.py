@@ -108,6 +108,10 @@ class Work:
     reads: dict[tuple[str, str], Resource] = field(default_factory=dict)
     """The latest read of each resource, by kind and id. It spares a step its own look-up."""
     warnings: list[str] = field(default_factory=list)
+    left: dict[str, Resource] = field(default_factory=dict)
+    """By id, what an ``absent`` state has found and left alone."""
+    passed_gate: bool = False
+    """The state's plan has passed the gate, so the functions that it calls need not."""
     forked: bool = False
     """Whether other states are running in parallel with this one."""
 

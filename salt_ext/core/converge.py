@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable, Mapping
 from typing import Any, Generic, TypeVar
 
-from salt_ext.core import claims, clock, guards, ownership
+from salt_ext.core import cautions, claims, clock, creations, gate, ownership
 from salt_ext.core.arguments import Arguments
 from salt_ext.core.connection import Connection, Work
 from salt_ext.core.errors import Blocked, CloudError, Exists, InputError, NotFound
@@ -22,6 +22,7 @@ from salt_ext.core.plan import (
     without_planned_ids,
 )
 from salt_ext.core.reader import Reader
+from salt_ext.core.record import record_keys
 from salt_ext.core.resource import Resource, digest
 from salt_ext.core.run import Claim, NeedsWork, Run
 from salt_ext.core.wait import NotYet, within
@@ -46,9 +47,7 @@ def converge(
 ) -> StateReturn:
     """Run a state. ``goal`` is a method of ``kind``."""
     given = own_arguments(kwargs)
-    unset = {
-        key: it for key, it in run.defaults.items() if key != "lock" and given.get(key) is None
-    }
+    unset = {key: it for key, it in run.options.defaults.items() if given.get(key) is None}
     try:
         wanted = kind.arguments.check({**given, **unset, "name": name})
         cloud = connect(wanted)
@@ -68,7 +67,8 @@ def converge(
             report = {"name": name, **state.converge()}
         except CloudError as error:
             report = failure(name, error, merged(state.changes)) | state.aftermath()
-    return report | ({"warnings": work.warnings} if work.warnings else {})
+    remarks = {"warnings": work.warnings, "left": list(work.left.values())}
+    return report | {key: items for key, items in remarks.items() if items}
 
 
 def own_arguments(kwargs: Mapping[str, Any]) -> dict[str, Any]:
@@ -89,6 +89,7 @@ def failure(name: Any, error: CloudError, changes: Changes | None = None) -> Sta
         "resource": None,
         "action": None,
         **({"blockers": error.holders} if isinstance(error, Blocked) and error.holders else {}),
+        **({"protected": [error.entry]} if isinstance(error, gate.Protected) else {}),
     }
 
 
@@ -104,7 +105,7 @@ class _State(Generic[W]):
     ) -> None:
         self.run, self.cloud, self.kind, self.goal = run, cloud, kind, goal
         self.wanted, self.given = wanted, given
-        self._doomed: list[tuple[str, Resource]] = []
+        self._losses: list[gate.Loss] = []
         self.what = f"{kind.noun} {wanted.name}"
         self.applied: list[Step] = []
         self.changes: list[Changes] = []
@@ -125,7 +126,7 @@ class _State(Generic[W]):
             # The lock needs this, and every fork would otherwise ask for itself.
             self.cloud.account()
             raise NeedsWork
-        url = self.run.defaults.get("lock") or self.cloud.profile.lock
+        url = self.run.options.lock or self.cloud.profile.lock
         name = self.kind.lock_name(self.wanted)
         with (
             self.cloud.host.leased(self.cloud, url),
@@ -143,9 +144,8 @@ class _State(Generic[W]):
 
     def aftermath(self) -> StateReturn:
         """More keys for the return of a state that has failed midway."""
-        done = {each for step in self.applied for each in guards.removed(step)}
-        gone = [(kind, each) for kind, each in self._doomed if (kind, each["id"]) in done]
-        more = {"removed": guards.summarised(gone)} if gone else {}
+        done = {each for step in self.applied for each in step.removed}
+        more = gate.summary([each for each in self._losses if each.key in done])
         if len(self.cloud.writes) > self._writes_before:
             with contextlib.suppress(CloudError):
                 more |= plain(self.kind.aftermath(self._reader(), self.wanted))
@@ -156,7 +156,27 @@ class _State(Generic[W]):
         return self._last_reader
 
     def _plan(self, reader: Reader) -> Plan:
-        return ownership.completed(self.kind, reader, self.wanted, self.goal(reader, self.wanted))
+        plan = ownership.completed(self.kind, reader, self.wanted, self.goal(reader, self.wanted))
+        gate.spare_duplicates(reader, plan, self._consent)
+        return plan
+
+    @property
+    def _consent(self) -> gate.Consent:
+        wanted = self.wanted
+        old_name = str(self.run.chunk.get("state")).startswith("boto")
+        return gate.Consent(
+            named=self.goal.__name__ == "absent" and not self.run.options.destroying,
+            stack=wanted.stack,
+            adopt=wanted.adopt,
+            protect=wanted.protect,
+            delete_data=wanted.delete_data or old_name,
+        )
+
+    def _gated(self, plan: Plan) -> Plan:
+        """Return the plan once it has passed the gate. No other plan is ever applied."""
+        gate.check_selectors(self.kind.selectors, self.given, plan)
+        self._losses += gate.check_plan(self._last_reader, plan, self._consent)
+        return plan
 
     def _claim(self, plan: Plan) -> Claim | None:
         if "__id__" not in self.run.chunk or self.goal.__name__ == "absent":
@@ -167,15 +187,11 @@ class _State(Generic[W]):
         return claims.claim_of(self.run, place, self.wanted, plan, ids)
 
     def _checked(self, plan: Plan) -> Plan:
-        guards.check_selectors(self.kind, self.given, plan)
-        guards.check_replaces(self.kind, self._last_reader, self.wanted, plan)
-        old_name = str(self.run.chunk.get("state")).startswith("boto")
-        guards.check_deletes(self._last_reader, self.wanted, plan, old_name)
+        self._gated(plan)
         if claim := self._claim(plan):
             claims.check(self.run, self.what, claim, plan)
         if plan.steps:
             self.cloud.check_write()
-        self._doomed = guards.doomed(self._last_reader, plan.steps)
         return plan
 
     def _batched_plan(self) -> Plan | None:
@@ -204,7 +220,7 @@ class _State(Generic[W]):
 
     def _remember(self, plan: Plan) -> None:
         if functions := [step.function for step in self.applied if step.changes]:
-            before = [digest(plan.resource)] if plan.resource else []
+            before = [_view(plan.resource)] if plan.resource else []
             marks = {"wanted": [self._fingerprint()], "steps": functions, "before": before}
             self.journal.remember(self.wanted.name, marks)
 
@@ -216,7 +232,7 @@ class _State(Generic[W]):
         if self._fingerprint() in marks.get("wanted", ()):
             stale = any(step.function in marks.get("steps", ()) for step in plan.steps)
         else:
-            stale = digest(plan.resource) in marks.get("before", ())
+            stale = _view(plan.resource) in marks.get("before", ())
         return self.cloud.stale_for(age) if stale else 0.0
 
     def _apply_afresh(self, plan: Plan) -> None:
@@ -234,7 +250,7 @@ class _State(Generic[W]):
 
             if not (again := within(min(self.cloud.window, 2), self.what, probe)):
                 raise
-            self._apply(again.steps)
+            self._apply(self._gated(again).steps)
 
     def _apply(self, steps: list[Step]) -> None:
         new: Any = None
@@ -242,6 +258,7 @@ class _State(Generic[W]):
             arguments = {**_with_self(plain(step.arguments), new), **self.wanted.connection()}
             writes, work = len(self.cloud.writes), self.cloud.work
             marks, work.marks = work.marks, {**work.marks, **step.marks}
+            work.passed_gate = True
             try:
                 result = self._call(step, arguments)
             except CloudError as error:
@@ -251,17 +268,21 @@ class _State(Generic[W]):
                     self.changes.append(step.changes)
                 raise
             finally:
-                work.marks = marks
+                work.marks, work.passed_gate = marks, False
             self.applied.append(step)
             self.changes.append(step.changes)
             if step.action == "create":
                 new = [each["id"] for each in result] if isinstance(result, list) else result["id"]
+                for each in result if isinstance(result, list) else [result]:
+                    ownership.complete_record(self.kind, self.cloud, each)
+            elif step.action == "delete" and self.kind.marks_follow_create:
+                creations.settle(self.cloud, self.kind.name, self.wanted.name)
 
     def _call(self, step: Step, arguments: Mapping[str, Any]) -> Any:
         self.cloud.check_write()
-        if step.action != "create":
+        if step.action != "create" or not self.kind.marks_follow_create:
             return self.run.call(step.function, arguments)
-        with ownership.claiming(self.kind, self.cloud, self.wanted):
+        with creations.unmarked_create(self.cloud, self.kind.name, self.wanted.name):
             return self.run.call(step.function, arguments)
 
     def _verify(self) -> Plan:
@@ -282,7 +303,7 @@ class _State(Generic[W]):
                 return plan
             quiet = all(step.action == "tidy" or not step.changes for step in plan.steps)
             if quiet or (self._completes(plan) and not self.cloud.stale_for(clock.now() - began)):
-                self._apply(plan.steps)
+                self._apply(self._gated(plan).steps)
             left.append(", ".join(merged(step.changes for step in plan.steps)) or "its state")
             raise NotYet(f"differs in {left[-1]}")
 
@@ -309,7 +330,7 @@ class _State(Generic[W]):
         if action:
             outcome = f"{'would be' if pending else 'was'} {_DONE[action]}"
         else:
-            outcome = "is as declared" if plan.resource else "is absent"
+            outcome = plan.outcome or ("is as declared" if plan.resource else "is absent")
         notes = [*(step.note for step in steps if step.note), *plan.notes]
         report = {
             "result": None if pending else True,
@@ -319,14 +340,13 @@ class _State(Generic[W]):
             "action": action,
             **plain(plan.extra),
         }
-        for warning in guards.warnings(self.given, plan.resource):
+        for warning in cautions.warnings(self.given, plan.resource):
             self.cloud.warn(warning)
         if (claim := self._claim(plan)) and not self.run.chunk.get("__prereq__"):
             self.run.history.claim(claim)
             if self.cloud.work.forked:
                 report["claims"] = [claims.portable(claim)]
-        if self._doomed:
-            report["removed"] = guards.summarised(self._doomed)
+        report |= gate.summary(self._losses)
         if forced_by := [name for step in steps for name in step.forced_by]:
             report["forced_by"] = list(dict.fromkeys(forced_by))
         if pending:
@@ -349,11 +369,18 @@ class _State(Generic[W]):
                 f"{reader.key(kind)} {gone}"
                 for step in steps
                 for kind, gone in (
-                    *guards.removed(step),
+                    *step.removed,
                     *((kind, use_of(step.arguments["name"], it)) for kind, it in step.releases),
                 )
             ],
         }
+
+
+def _view(found: Resource | None) -> str:
+    """Return a digest of a read. The record is left out, since nothing waits for it to show."""
+    marks = (found or {}).get("marks") or {}
+    others = {key: value for key, value in marks.items() if key not in record_keys(marks)}
+    return digest({**found, "marks": others} if found and marks else found)
 
 
 def _with_self(value: Any, new: Any) -> Any:

@@ -21,7 +21,6 @@ from salt_ext.core.fields import (
 )
 from salt_ext.core.finder import C, Finder
 from salt_ext.core.operation import Found, Parameters, derived
-from salt_ext.core.ownership import check_delete
 from salt_ext.core.references import Resolver, shown_by
 from salt_ext.core.resource import Resource, Where, label
 from salt_ext.core.survey import State, Survey
@@ -213,10 +212,14 @@ class Declaration(Finder[C], Generic[C, W]):
             return dependents.naming(cloud, self.name, found, unenforced=True)
         return dependents.distinct(self.holders(cloud, found))
 
-    @derived(_scope)
+    def find_to_delete(self, cloud: C, name: str, **given: Any) -> list[Resource]:
+        """Return what a direct call of ``delete`` would delete, for the gate."""
+        scope = {each.name: given.get(each.name) for each in self.scope_arguments}
+        found = self.find_one(cloud, name, self.where(cloud, **scope))
+        return [found] if found else []
+
+    @derived(_scope, destroys="find_to_delete")
     def delete(self, cloud: C, name: Name, **scope: Any) -> Resource | None:
         """Delete the {noun} and wait until it is gone. Returns it, or None if there was none."""
         found = self.recall(cloud, name, self.where(cloud, **scope))
-        if found and not cloud.in_state:
-            check_delete(self.noun, found)
         return found and self.remove(cloud, found)

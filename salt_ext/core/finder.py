@@ -8,6 +8,7 @@ from salt_ext.core import clock, registry
 from salt_ext.core.connection import Connection
 from salt_ext.core.errors import CloudError, Incomplete, InputError, NotFound
 from salt_ext.core.journal import GONE, MADE, OPEN, Entry
+from salt_ext.core.record import drop_copied_marks
 from salt_ext.core.resource import (
     Resource,
     Where,
@@ -63,9 +64,12 @@ class Finder(ABC, Generic[C]):
         return self.noted(cloud, self.read(cloud, names, where))
 
     def noted(self, cloud: C, found: list[Resource]) -> list[Resource]:
+        """Check what a read has given, and keep it. Every read must pass through here."""
         for key in self.identity:
             if not all(each.get(key) for each in found):
                 raise Incomplete(f"A listed {self.noun}", f"its `{key}`")
+        for each in found:
+            drop_copied_marks(each)
         cloud.work.reads.update({(self.name, each["id"]): each for each in found})
         return found
 

@@ -5,7 +5,7 @@ import functools
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, ClassVar
 
-from salt_ext.core import ownership
+from salt_ext.core import creations, ownership
 from salt_ext.core.declaration import Declaration, W
 from salt_ext.core.deferred import Reference
 from salt_ext.core.dependents import holding_references, listed
@@ -28,13 +28,14 @@ from salt_ext.core.plan import (
     use_of,
 )
 from salt_ext.core.reader import Reader
+from salt_ext.core.record import is_proven
 from salt_ext.core.references import Resolver, shown_by
 from salt_ext.core.resource import (
     Resource,
     ambiguous,
     as_list,
+    is_ours,
     label,
-    made_by_us,
     mark_of,
     superseded,
 )
@@ -55,8 +56,8 @@ class Kind(Declaration[C, W]):
     """Two may have one name, so a replace makes the new one before it deletes the old."""
     unique_name: ClassVar[bool] = True
     """The provider allows only one of a name, so two stacks cannot both have it."""
-    shows_maker: ClassVar[bool] = True
-    """What we create carries our token even outside a stack."""
+    marks_follow_create: ClassVar[bool] = False
+    """The create call takes no marks, so a run may die between it and the call that writes them."""
     renamable: ClassVar[bool] = False
     """Its name is the tag ``Name``."""
     partly_known: ClassVar[tuple[str, ...]] = ()
@@ -237,7 +238,7 @@ class Kind(Declaration[C, W]):
         if not matches and wanted.given(*places) and self.selects_by_name(wanted):
             for each in reader.matches(self.name, wanted.name):
                 if mark_of(each, "stack") == wanted.stack:
-                    self._leave(reader, each, "it is not where the state says")
+                    self._leave(reader, each, "it is not where the state says", bool(wanted.stack))
         plan = self.plan_absent(reader, wanted, doomed)
         blockers = functools.partial(self.blockers, reader, wanted)
         if self.guarded and len(plan.steps) == 1 and not reader.run.test:
@@ -275,7 +276,7 @@ class Kind(Declaration[C, W]):
         arguments, changes = self.fields, Changes()
         references = {name for name, each in arguments.items() if each.ref}
         places = self.places
-        ours = made_by_us(found) or bool(mark_of(found, "stack"))
+        ours = is_ours(found)
         for name, value in wanted.given(*places, *(() if ours else self.fixed)).items():
             if (ref := arguments[name].ref) and (shown := shown_by(found, arguments[name])):
                 named = [each for it in as_list(value) for each in reader.matches(ref.kind, it)]
@@ -424,14 +425,12 @@ class Kind(Declaration[C, W]):
     def _may_delete(self, reader: Reader, wanted: W, found: Resource) -> bool:
         changes = {} if is_planned(found["id"]) else self.contradictions(reader, wanted, found)
         if changes:
-            self._leave(reader, found, _as_text(changes, "and the state says"))
+            self._leave(reader, found, _as_text(changes, "and the state says"), is_ours(found))
         return not changes
 
-    def _leave(self, reader: Reader, found: Resource, reason: str) -> None:
-        reader.cloud.warn(
-            f"The {self.noun} {label(found)} is left alone: {reason}. To delete it, correct or "
-            "drop the arguments that differ."
-        )
+    def _leave(self, reader: Reader, found: Resource, reason: str, ours: bool) -> None:
+        fix = "correct or drop the arguments that differ"
+        ownership.leave(self, reader, found, reason, fix, ours)
 
     def _original(
         self, reader: Reader, wanted: W, matches: list[Resource]
@@ -440,12 +439,12 @@ class Kind(Declaration[C, W]):
         if len(matches) < 2:
             return (matches[0] if matches else None), []
         tokens = {match.get("token") for match in matches}
-        if len(tokens) > 1 or None in tokens:
+        if len(tokens) > 1 or not creations.was_repeated(reader.cloud, self.name, tokens.pop()):
             raise ambiguous(matches, self.noun, wanted.name)
         used = [match for match in matches if self.in_use(reader, wanted, match)]
         if len(used) > 1:
             raise ambiguous(used, self.noun, wanted.name)
-        kept = used[0] if used else min(matches, key=lambda each: ("spare" in each, each["id"]))
+        kept = used[0] if used else min(matches, key=_duplicates_last)
         return kept, [match for match in matches if match is not kept]
 
     def _tidy_step(self, twin: Resource) -> Step:
@@ -455,6 +454,10 @@ class Kind(Declaration[C, W]):
             changes=change("duplicates", [twin["id"]], []),
             note=f"{twin['id']} is an unused duplicate, from a create that got no reply.",
         )
+
+
+def _duplicates_last(found: Resource) -> tuple[bool, bool, str]:
+    return not is_proven(found), "spare" in found, found["id"]
 
 
 @functools.cache

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
-from salt_ext.core import clock
+from salt_ext.core import clock, creations
 from salt_ext.core.connection import Connection
 from salt_ext.core.errors import CloudError, Exists, ProviderError
 from salt_ext.core.finder import Finder
@@ -93,6 +93,8 @@ class CreateOnce(Generic[C]):
             unguarded = not self.client_token and not self.conflicts
             if unguarded and (ids := self._find_by_token(attempt.token)):
                 return ids
+            if unguarded and self._unsure_since is not None:
+                creations.note_repeat(self.cloud, self.finder.name, attempt.token)
             try:
                 return self._send_past_conflicts(attempt) if self.conflicts else self.send(attempt)
             except ProviderError as error:

@@ -14,6 +14,8 @@ Found = Annotated[Resource, SUBJECT]
 
 Parameters = Mapping[str, tuple[Any, bool]]
 """By name: the annotation, and whether it is required."""
+Loses = Callable[[Resource, Mapping[str, Any]], str | None]
+"""Given a resource with its details and an update's arguments, the data that would go, in words."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class Operation:
     updates: Mapping[str, str | None]
     parameters: Callable[[Any], Parameters] | None
     example: str | None
+    destroys: str | None
+    loses: Loses | None
 
 
 def operation(
@@ -29,6 +33,8 @@ def operation(
     updates: Collection[str] | Mapping[str, str | None] = (),
     parameters: Callable[[Any], Parameters] | None = None,
     example: str | None = None,
+    destroys: str | None = None,
+    loses: Loses | None = None,
 ) -> Callable[[F], F]:
     """
     Make a method ``(self, cloud, ...)`` an execution function.
@@ -43,21 +49,31 @@ def operation(
         under the parameter that a mapping gives (None: not passed).
     :param parameters: Given the kind, what the method's ``**`` stands for.
     :param example: The arguments in its help's command line. Default: the required ones.
+    :param destroys: For a function that deletes resources, the name of the method that returns
+        them. That method takes the connection, and any of the function's arguments.
+    :param loses: For an update that may cost data, what says which. With this or ``destroys`` the
+        function passes the gate, and takes ``delete_data``.
     """
     names = updates if isinstance(updates, Mapping) else {name: name for name in updates}
 
     def mark(method: F) -> F:
-        cast(Any, method).operation = Operation(calls, names, parameters, example)
+        cast(Any, method).operation = Operation(calls, names, parameters, example, destroys, loses)
         return method
 
     return mark
 
 
 def derived(
-    parameters: Callable[[Any], Parameters] | None = None,
+    parameters: Callable[[Any], Parameters] | None = None, destroys: str | None = None
 ) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """An operation of a base class, which a kind may replace with another signature."""
-    return operation(parameters=parameters)
+    return operation(parameters=parameters, destroys=destroys)
+
+
+def operation_named(kind: object, function: str) -> Operation:
+    """Return the declaration of an execution function. Its method may end in an underscore."""
+    method = getattr(kind, f"{function}_", None) or getattr(kind, function)
+    return cast(Operation, method.operation)
 
 
 def operations_of(kind: type) -> dict[str, Operation]:

@@ -129,9 +129,15 @@ class Step:
     marks: Mapping[str, str] = field(default_factory=dict)
     """More marks for what it creates."""
     ends: Sequence[tuple[str, str]] = ()
-    """Kind and id of parts that go, such as a group's members: listed, but not guarded singly."""
+    """Kind and id of parts that go, such as a group's members. The whole's owner decides."""
     releases: Sequence[tuple[str, str]] = ()
     """Kind and id of what it stops using, which a later state of a dry run may then delete."""
+
+    @property
+    def removed(self) -> list[tuple[str, str]]:
+        """The kind and the id of each resource that the step deletes, parts included."""
+        module = self.function.partition(".")[0]
+        return [(module, it) if isinstance(it, str) else it for it in (*self.removes, *self.ends)]
 
 
 def use_of(user_id: str, resource_id: str) -> str:
@@ -146,6 +152,8 @@ class Plan:
     extra: dict[str, Any] = field(default_factory=dict)
     """More keys for the state's return."""
     notes: list[str] = field(default_factory=list)
+    outcome: str | None = None
+    """Words in place of "is as declared" or "is absent", where neither is true."""
     claims: Mapping[str, Any] = field(default_factory=dict)
     """Slots outside the resource, and what the state puts into each."""
 

@@ -39,6 +39,8 @@ class Reader:
         self._of_all_owners: str | None = None
         self.subjects: list[Resource] = []
         """The state's own resources."""
+        self.unmarked_own: set[str] = set()
+        """The ids of those that a run of ours has made, and died before it could mark."""
 
     def call(self, function: str, **arguments: Any) -> Any:
         return self.run.call(function, {**plain(arguments), **self._connection})

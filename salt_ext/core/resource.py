@@ -12,7 +12,8 @@ Resource = dict[str, Any]
 Has ``id`` and ``name`` (None if nameless).
 
 Where the provider can keep them, it has ``marks``, which are our own tags without their prefix, and
-the ``token`` of the create that made it.
+the ``token`` of the create that made it. A resource that only carries a copy of our tags has those
+under ``copied_marks`` instead.
 """
 
 Where = Mapping[str, Any]
@@ -55,6 +56,16 @@ def made_by_us(resource: Resource) -> bool:
     return mark_of(resource, "token") is not None
 
 
+def is_ours(resource: Resource) -> bool:
+    """Return whether salt-ext made the resource, or was told to adopt it."""
+    return any(mark_of(resource, key) for key in ("token", "stack", "adopted"))
+
+
+def without_copies(matches: Sequence[Resource]) -> list[Resource]:
+    """Return the namesakes that carry no copy of our tags or, if all of them do, all."""
+    return [each for each in matches if "copied_marks" not in each] or list(matches)
+
+
 def superseded(matches: Sequence[Resource]) -> list[Resource]:
     """Those whose successor is among ``matches``: a replace has yet to delete them."""
     marks = [mark_of(each, "replaces") or "" for each in matches]
@@ -80,7 +91,8 @@ def as_list(value: Any) -> list[Any]:
 
 
 def only(matches: Sequence[Resource], noun: str, name: str) -> Resource | None:
-    """The one match, if any. A duplicate of a repeated create or a replaced one is ignored."""
+    """Return the one match, if any. Copies, duplicates and replaced resources are ignored."""
+    matches = without_copies(matches)
     old = superseded(matches)
     matches = [each for each in matches if not each.get("spare") and each not in old] or matches
     if len(matches) > 1:

@@ -3,6 +3,7 @@
 import functools
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from salt_ext.core import registry
@@ -23,8 +24,38 @@ class NeedsWork(BaseException):
     """
 
 
+@dataclass(frozen=True)
+class Reviewed:
+    """The losses of a saved plan, each as a kind and an id."""
+
+    deletes: frozenset[tuple[str, str]]
+    data: frozenset[tuple[str, str]] | None
+    """The resources that lose data. It is None for a plan in a format that does not say."""
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """What the runner says for all the states of a run."""
+
+    stack: str | None = None
+    lock: str | None = None
+    delete_data: bool = False
+    adopt: bool = False
+    destroying: bool = False
+    """The runner wrote the ``absent`` states itself, so they delete only what is proven ours."""
+    reviewed: Reviewed | None = None
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        """The arguments that every state gets, unless it gives them itself."""
+        given = {"stack": self.stack, "delete_data": self.delete_data, "adopt": self.adopt}
+        return {name: value for name, value in given.items() if value}
+
+
 class Local(dict[Any, Any]):
     """A store in ``__context__``. Salt may pickle or copy that; this then comes out empty."""
+
+    options = RunOptions()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return (Local, ())
@@ -152,9 +183,8 @@ class Run:
         return (each for each in self.history.chunks if (each["state"], each["fun"]) == mine)
 
     @property
-    def defaults(self) -> Mapping[str, Any]:
-        """Arguments that the runner gives every state, and ``lock``."""
-        return dict(self.local.get("defaults") or {})
+    def options(self) -> RunOptions:
+        return self.local.options
 
     def declares(self, kind: str, name: str, stack: str) -> bool:
         chunks = self.history.declared.get((kind, name), ())

@@ -66,7 +66,6 @@ class Tpu(TpuFunctions):
     """
 
     name, noun, arguments = "gcp_tpu", "TPU", TpuArgs
-    shows_maker = False
     timeout, holds_data = TIMEOUT, True
     outputs: ClassVar = dict.fromkeys(
         (

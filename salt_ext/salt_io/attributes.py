@@ -92,7 +92,7 @@ class Attributes:
         connection = without_none({key: reference.scope.get(key, own.get(key)) for key in keys})
         scope = {key: value for key, value in reference.scope.items() if key not in keys}
         cloud = self._host.connect(kind.name, **connection)
-        stack = self._given.get("stack") or self._run.defaults.get("stack") or cloud.profile.stack
+        stack = self._given.get("stack") or self._run.options.stack or cloud.profile.stack
         with cloud.working(Work({"stack": str(stack).strip()} if stack else {})):
             reader = Reader(self._run, cloud, connection, batched)
             if referred := kind.referred(reader, reference):

@@ -9,17 +9,18 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter, ValidationError
 from salt.exceptions import CommandExecutionError
 
-from salt_ext.core import registry
+from salt_ext.core import gate, registry
 from salt_ext.core.arguments import explain
 from salt_ext.core.deferred import Reference, references_in
 from salt_ext.core.errors import CloudError, InputError
 from salt_ext.core.fields import Ref
 from salt_ext.core.kind import Kind
 from salt_ext.core.operation import Found
-from salt_ext.core.resource import Resource
-from salt_ext.core.values import Name, Seconds
+from salt_ext.core.reader import Reader
+from salt_ext.core.resource import Resource, without_none
+from salt_ext.core.values import Flag, Name, Seconds
 from salt_ext.salt_io.host import SaltHost
-from salt_ext.salt_io.profiles import Scope
+from salt_ext.salt_io.profiles import Scope, run_of
 
 Function = Callable[..., Any]
 F = TypeVar("F", bound=Function)
@@ -75,11 +76,14 @@ def expose(scope: Scope, module: str, name: str, method: Any) -> Function:
     subject = next((key for key, each in own.items() if each.annotation == Found), None)
     own = {"name" if key == subject else key: each for key, each in own.items()}
     connection = ("profile", *registry.provider(module).overrides, "timeout")
+    is_gated = bool(method.operation.destroys or method.operation.loses)
+    consent = ("delete_data",) if is_gated and "delete_data" not in own else ()
     signature = inspect.Signature(
         [
             *_bare(own, _NAMED),
             *(Parameter(key, _NAMED, default=None) for key in connection if key not in own),
             *_bare(own, Parameter.KEYWORD_ONLY),
+            *(Parameter(key, _NAMED, default=False) for key in consent),
             *(Parameter(it.name, it.kind) for it in declared if it.kind is Parameter.VAR_KEYWORD),
         ]
     )
@@ -92,6 +96,8 @@ def expose(scope: Scope, module: str, name: str, method: Any) -> Function:
             )
         where = {key: given.pop(key, None) for key in connection if key not in own}
         where["timeout"] = _convert("timeout", Seconds, where.get("timeout"))
+        allowed = given.pop("delete_data", None) if consent else given.get("delete_data")
+        delete_data = bool(_convert("delete_data", Flag, allowed))
         for key, parameter in own.items():
             if given.get(key) is not None:
                 annotation = Name if _names(parameter) else parameter.annotation
@@ -102,13 +108,17 @@ def expose(scope: Scope, module: str, name: str, method: Any) -> Function:
                 given.pop(key, None)
         cloud = SaltHost(scope).connect(module, **where)
         try:
-            return perform(cloud, given)
+            given = resolved(cloud, given)
+            if is_gated and not cloud.work.passed_gate:
+                reader = Reader(run_of(scope), cloud, without_none(where), batched=False)
+                gate.check_call(reader, kind, method.operation, given, delete_data)
+            return method(cloud, **given)
         except (KeyError, ValueError) as error:
             if omission := cloud.omission(error):
                 raise omission from None
             raise
 
-    def perform(cloud: Any, given: dict[str, Any]) -> Any:
+    def resolved(cloud: Any, given: dict[str, Any]) -> dict[str, Any]:
         if kind:
             found = kind.need(cloud, given.pop("name")) if subject else None
             resolver = kind.resolver(cloud, found)
@@ -116,7 +126,7 @@ def expose(scope: Scope, module: str, name: str, method: Any) -> Function:
                 if isinstance(ref := _names(own[key]), Ref):
                     given[key] = resolver.resource(ref, given[key])
             given |= {subject: found} if subject else {}
-        return method(cloud, **given)
+        return given
 
     def call(*args: Any, **kwargs: Any) -> Any:
         given = dict(zip(signature.parameters, args, strict=False))

@@ -7,7 +7,7 @@ from typing import Any
 from salt.exceptions import CommandExecutionError
 
 from salt_ext.core.errors import CloudError
-from salt_ext.core.run import History, Local, NeedsWork, tag_of
+from salt_ext.core.run import History, Local, NeedsWork, RunOptions, tag_of
 from salt_ext.salt_io.compat import Low, Result, SaltEngine
 
 
@@ -15,7 +15,7 @@ class Engine:
     def __init__(self, salt: SaltEngine, test: bool, defaults: Mapping[str, Any]) -> None:
         self.salt, self.scope, self.test, self.defaults = salt, salt.scope, test, defaults
         self.local = Local.of(self.scope["__context__"])
-        self.local["defaults"] = defaults
+        self.local.options = RunOptions(**defaults)
         self.chunks: list[Low] = []
         self.results: dict[str, Result] = {}
         """The results of finished states only. States read it as ``__running__``."""

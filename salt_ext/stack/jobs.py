@@ -2,11 +2,12 @@
 
 import contextlib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from salt_ext.core import interrupt, registry
 from salt_ext.core.errors import CloudError, InputError
+from salt_ext.core.run import Reviewed
 from salt_ext.salt_io.compat import Result
 from salt_ext.stack import loading, orphans, report, saved, staying, teardown
 from salt_ext.stack.engine import Engine
@@ -78,7 +79,10 @@ def apply(master: Values, request: Apply, reviewed: Report | None) -> Report:
                     raise InputError(why)
                 if reviewed:
                     going = (it for each in planned["states"] for it in each.get("removed", ()))
-                    engine.local["reviewed"] = {(each["kind"], each["id"]) for each in going}
+                    deletes = frozenset((each["kind"], each["id"]) for each in going)
+                    engine.local.options = replace(
+                        engine.local.options, reviewed=Reviewed(deletes, None)
+                    )
             results = _run(master, engine, nodes, request)
             states = [*report.entries(nodes, results), *_listeners(engine)]
             if not (request.prune and census):

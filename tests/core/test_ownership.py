@@ -29,8 +29,9 @@ def test_the_marks_are_in_the_create_call(cloud, converge, tags):
     made = converge(VPC, "main", stack="blue", protect=True, **MAIN)["resource"]["id"]
 
     marks = {f"salt-ext:{key}" for key in ("stack", "name", "sls", "protect", "token")}
-    assert tags(made).keys() == {"Name", *marks}
-    assert cloud.writes() == ["CreateVpc"]
+    assert tags(made).keys() == {"Name", "salt-ext:record", *marks}
+    (create,) = (call for call in cloud.calls if call.name == "CreateVpc")
+    assert marks < {tag["Key"] for tag in create.params["TagSpecifications"][0]["Tags"]}
 
 
 def test_two_stacks_from_one_file_keep_to_their_own(cloud, highstate, ec2):

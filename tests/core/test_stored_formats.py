@@ -34,15 +34,16 @@ def tagged(kind, **tags):
     return [{"ResourceType": kind, "Tags": pairs}]
 
 
-def test_namesakes_with_one_token_are_twins(cloud, apply):
+def test_old_marks_that_fit_two_resources_delete_neither(cloud, apply):
     for _ in range(2):
         cloud.aws("ec2").create_vpc(
             CidrBlock="10.0.0.0/16", TagSpecifications=tagged("vpc", Name="main", _token=TOKEN)
         )
 
-    apply("aws_vpc.present", "main")
+    for goal in ("present", "absent"):
+        assert "More than one VPC" in apply(f"aws_vpc.{goal}", "main")["comment"]
 
-    assert len(cloud.true_ids("vpc")) == 1
+    assert len(cloud.true_ids("vpc")) == 2
 
 
 def test_an_instance_marked_for_a_restart_is_started(cloud, apply):

@@ -28,7 +28,7 @@ def test_the_later_fails_and_names_the_earlier(cloud, highstate, first, second, 
         failures = highstate(both(first, second), test=test).failures
         assert failures.keys() == {"second"}
         assert "The state first " in failures["second"] and f"`{field}`" in failures["second"]
-    assert cloud.writes() == ["CreateVolume"]
+    assert cloud.writes() == ["CreateVolume", "CreateTags"]
 
 
 @pytest.mark.parametrize(

@@ -105,7 +105,7 @@ class LaunchConfig(source.SourceKind[ConfigurationArgs], api.ScalingKind[Configu
     """
 
     name, noun, arguments = "aws_launch_config", "launch configuration", ConfigurationArgs
-    shows_maker = False
+    marks_follow_create = True
     key, group_key = "LaunchConfigurationName", "launch_config"
     listing = ("describe_launch_configurations", "LaunchConfigurations")
     outputs: ClassVar = {

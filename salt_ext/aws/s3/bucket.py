@@ -129,6 +129,7 @@ class Bucket(NamedKind[BucketArgs]):
     tag_calls = Tagging("put_bucket_tagging", "put_bucket_tagging", key)
     tag_listing = ("get_bucket_tagging", "TagSet")
     holds_data = guards_data = True
+    marks_follow_create = True
     reads = ("ListAllMyBuckets", "ListBucket", "GetEncryptionConfiguration")
     calls = (*TAG_ACTIONS, "PutBucketPublicAccessBlock", "PutEncryptionConfiguration")
 

@@ -8,7 +8,7 @@ from salt_ext.aws.ec2.dhcp_options import OPTIONS, DhcpOptions, Servers
 from salt_ext.aws.ec2.internet_gateway import GatewayArgs, InternetGateway
 from salt_ext.aws.ec2.subnet import Subnet
 from salt_ext.aws.ec2.vpc import Tenancy, Vpc, VpcArgs
-from salt_ext.core import guards
+from salt_ext.core import gate
 from salt_ext.core.errors import Blocked
 from salt_ext.core.kind import Kind
 from salt_ext.core.plan import SELF, Plan, Step, change
@@ -53,7 +53,8 @@ class OldSelectors(Kind[Any, Any]):
     def _checked(self, given: Mapping[str, Any], plan: Plan) -> Plan:
         for group in self.narrowing:
             if all(given.get(name) in (None, "", {}) for name in group):
-                guards.check_selectors(self, {it: None for it in group if it in given}, plan)
+                empty = {it: None for it in group if it in given}
+                gate.check_selectors(self.selectors, empty, plan)
         return plan
 
 
