@@ -12,6 +12,7 @@ import yaml
 from salt.exceptions import CommandExecutionError
 
 import salt_ext.sandbox
+from salt_ext.core import registry
 from tests.support.minion import Minion, state
 
 RECORD = Path(__file__).with_name("record.yaml")
@@ -27,6 +28,22 @@ def signature(function):
     suffixes = [""] * (len(spec.args) - len(defaults)) + defaults
     named = [name + suffix for name, suffix in zip(spec.args, suffixes, strict=True)]
     return named + ["*"] * bool(spec.varargs) + ["**"] * bool(spec.keywords)
+
+
+def connection_of(module):
+    """The arguments that say where to connect. Those of the old names keep their old places."""
+    if module.startswith("boto"):
+        return ()
+    return ("profile", *registry.provider(module).overrides, "timeout")
+
+
+def own_signature(module, function):
+    """Without the connection's arguments, which are given by name and so have no position."""
+    return [it for it in signature(function) if it.partition("=")[0] not in connection_of(module)]
+
+
+def sampled():
+    return yaml.safe_load(SAMPLES.read_text()).keys()
 
 
 def nested(path, inner):

@@ -4,21 +4,41 @@ Rewrites record.yaml from the checked-out code. Run it at a release, and at no o
     pytest tests/released/record.py
 
 Arguments are found by asking: the refusal of an unknown one lists those that are known.
+Only what the user docs show is recorded, since nothing else was promised. The ``boto_*`` names
+are recorded whole: their docs are those of the old modules.
 """
 
 import inspect
 import re
 import subprocess
 import sys
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
 
 import yaml
 
+from salt_ext.core import registry
 from tests.released import interface
 from tests.released.interface import STRANGER, nested
 
-OURS = ("aws_", "boto_", "clc_", "gcp_")
+OURS = ("aws_", "boto", "clc_", "gcp_")
 PROFILES = ("aws_vpc", "clc_server", "gcp_tpu")
+ROOT = Path(__file__).parents[2]
+
+
+@cache
+def documented(module=None):
+    """The words that the guides and a module's reference page have in code spans and blocks."""
+    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md"), ROOT / "docs/reference/README.md"]
+    pages += ROOT.glob(f"docs/reference/{module}.md")
+    text = "\n".join(page.read_text() for page in pages if page.name != "architecture.md")
+    code = " ".join(re.findall(r"```.*?```|`[^`]+`", text, re.S))
+    return {*re.findall(r"\w+", code), *re.findall(r"--[a-z-]+", code)}
+
+
+def shown(names, module=None):
+    """Those of the names, or paths of names, that the docs show."""
+    return sorted(it for it in names if set(re.findall(r"[\w-]+", it)) <= documented(module))
 
 
 def known(message):
@@ -61,22 +81,22 @@ def grouped(entries):
     return {", ".join(group): entries[group[0]] for group in names.values()}
 
 
-def joined(key_sets):
-    return grouped({step: " ".join(sorted(keys)) for step, keys in key_sets.items()})
+def joined(key_sets, module=None):
+    return grouped({step: " ".join(shown(keys, module)) for step, keys in key_sets.items()})
 
 
 def by_module(loader, prefixes):
     loader._load_all()
     modules = {}
     for name in sorted(loader):
-        if name.startswith(prefixes):
+        if name.startswith(prefixes) and not getattr(loader[name], "internal", False):
             module, function = name.split(".")
             modules.setdefault(module, {})[function] = loader[name]
     return modules.items()
 
 
-def signatures(functions):
-    return {name: " ".join(interface.signature(each)) for name, each in functions.items()}
+def signatures(module, functions):
+    return {name: " ".join(interface.own_signature(module, it)) for name, it in functions.items()}
 
 
 def taken(refusals, module, names):
@@ -92,7 +112,7 @@ def python_interface(cloud):
             name: " ".join(interface.python_signature(value))
             if inspect.ismethod(value := getattr(thing, name)) or name in ("Sandbox", "Faults")
             else None
-            for name in names
+            for name in shown(names)
         }
     return found
 
@@ -100,7 +120,7 @@ def python_interface(cloud):
 def test_write_the_record(cloud, minion, monkeypatch):
     record = {key: {} for key in ("functions", "keywords", "states", "profiles", "returns")}
     for module, functions in by_module(minion._state.functions, OURS):
-        record["functions"][module] = signatures(functions)
+        record["functions"][module] = signatures(module, functions)
         open_ended = [name for name, each in functions.items() if "**" in interface.signature(each)]
         if keywords := taken(partial(interface.function_refusals, minion), module, open_ended):
             record["keywords"][module] = keywords
@@ -113,10 +133,10 @@ def test_write_the_record(cloud, minion, monkeypatch):
         refusals = partial(interface.function_refusals, minion, f"{module}.list")
         record["profiles"][module] = arguments(refusals, ["profile"])
     for module in record["states"]:
-        if not module.startswith("boto_"):
+        if module in interface.sampled():
             cloud.reset()
             minion.forget()
-            record["returns"][module] = joined(interface.returns(cloud, minion, module))
+            record["returns"][module] = joined(interface.returns(cloud, minion, module), module)
 
     cloud.reset()
     minion.forget()
@@ -125,9 +145,11 @@ def test_write_the_record(cloud, minion, monkeypatch):
     record["runner"] = taken(partial(interface.runner_refusals, runners), module, functions)
     record["reports"] = joined(interface.reports(minion, runners))
 
+    record["attributes"] = {it.name: " ".join(it.output_names) for it in registry.kinds()}
+
     usage = subprocess.check_output([sys.executable, "-m", "salt_ext.sandbox", "-h"], text=True)
-    record["sandbox flags"] = " ".join(sorted(set(re.findall(r"--[a-z-]+", usage))))
-    record["sandbox variables"] = " ".join(sorted(cloud.env()))
+    record["sandbox flags"] = " ".join(shown(set(re.findall(r"--[a-z-]+", usage))))
+    record["sandbox variables"] = " ".join(shown(cloud.env()))
     record["sandbox"] = python_interface(cloud)
     notice = "# The released interface, written by record.py. Later code may only add to it.\n"
     interface.RECORD.write_text(notice + yaml.safe_dump(record, sort_keys=False, width=96))

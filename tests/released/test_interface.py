@@ -1,5 +1,5 @@
 """
-Whatever was released is still there. Later code may add, but never remove or reorder.
+Whatever the released user docs showed is still there. Later code may add, but never remove or reorder.
 
 Each test is named after its module, so ``pytest tests/released -k aws_volume`` checks one kind.
 """
@@ -11,6 +11,7 @@ from functools import partial
 import pytest
 import yaml
 
+from salt_ext.core import registry
 from tests.released import interface
 from tests.released.interface import STRANGER, nested, refused
 
@@ -63,7 +64,7 @@ def test_functions_keep_their_parameters_and_help(warm_minion, module):
     for function, released in RECORD["functions"][module].items():
         name = f"{module}.{function}"
         assert name in loader, f"{name} is gone"
-        check_signature(name, interface.signature(loader[name]), released)
+        check_signature(name, interface.own_signature(module, loader[name]), released)
         assert name in (loader[name].__doc__ or ""), f"{name} has no example of itself in sys.doc"
 
 
@@ -94,6 +95,11 @@ def test_profiles_keep_their_keys(minion, module):
 @pytest.mark.parametrize("module", RECORD["returns"])
 def test_kinds_keep_their_return_keys(cloud, minion, module):
     check_keys(module, interface.returns(cloud, minion, module), RECORD["returns"][module])
+
+
+def test_kinds_keep_their_attributes():
+    for module, names in RECORD["attributes"].items():
+        assert set(names.split()) - set(registry.kind(module).output_names) == set(), module
 
 
 def test_infra_keeps_its_arguments_and_help(runners):
