@@ -50,7 +50,7 @@ def arguments(refusals, paths=("",)):
     """The keys that are taken at each path, and at those below."""
     found = {}
     while paths:
-        attempts = [nested(path, {STRANGER: None}) for path in paths]
+        attempts = [nested(path, {STRANGER: "it"}) for path in paths]
         level = {
             path: keys
             for path, message in zip(paths, refusals(attempts), strict=True)

@@ -39,7 +39,7 @@ def check_signature(name, now, released):
 def check_arguments(name, refusals, paths):
     """Given every released key and one stranger, only the stranger is refused."""
     attempts = [
-        nested(path, dict.fromkeys([*keys.split(), STRANGER])) for path, keys in paths.items()
+        nested(path, dict.fromkeys([*keys.split(), STRANGER], "it")) for path, keys in paths.items()
     ]
     for path, message in zip(paths, refusals(name, attempts), strict=True):
         # The old modules passed over a disk's unknown keys, and so do we.
