@@ -22,6 +22,7 @@ from salt_ext.aws.profile import AwsProfile
 from salt_ext.core import registry
 from salt_ext.core.connection import Profile
 from salt_ext.core.fields import Argument, CreateOnly, Fixed, Required, arguments_of, models_in
+from salt_ext.salt_io.functions import INTERNAL
 
 FOLDER = Path(__file__).parents[1] / "docs" / "reference"
 NOTICE = "<!-- Written by `make docs` from the code. -->"
@@ -93,9 +94,21 @@ def functions(module: ModuleType) -> Iterator[tuple[str, Any]]:
             yield aliases.get(name, name), function
 
 
-def _signature(function: Any) -> str:
+def _signature(function: Any, connection: tuple[str, ...]) -> str:
     parameters = inspect.signature(function).parameters.values()
-    return ", ".join(str(p) for p in parameters if p.name not in ("profile", "region", "timeout"))
+    return ", ".join(str(each) for each in parameters if each.name not in connection)
+
+
+def _function_table(name: str, listed: list[tuple[str, Any]]) -> str:
+    rows = ["| Function | What it does |", "|---|---|"]
+    for each, function in listed:
+        text = re.split(r"```|\nArguments: ", markdown(function))[0].replace(INTERNAL, "")
+        rows.append(f"| `{each}({_signature(function, _connection(name))})` | {_cell(text)} |")
+    return "\n".join(rows)
+
+
+def _connection(name: str) -> tuple[str, ...]:
+    return ("profile", *registry.provider(name).overrides, "timeout")
 
 
 def _states(name: str) -> ModuleType | None:
@@ -115,13 +128,15 @@ def page(name: str) -> Iterator[str]:
         yield table(kind.arguments, _shared(kind.arguments))
         yield f"Attributes, for `get` and `ref`: {_listed(kind.output_names)}."
     yield "## Execution functions"
-    if "\n" in markdown(module):
-        yield markdown(module).partition("\n")[2].strip()
-    rows = (
-        f"| `{each}({_signature(function)})` | {_cell(markdown(function).partition('```')[0])} |"
-        for each, function in functions(module)
-    )
-    yield "\n".join(["| Function | What it does |", "|---|---|", *rows])
+    if remarks := markdown(module).partition("\n\n")[2]:
+        yield remarks
+    yield f"After its own arguments, each but `ref` takes {_listed(_connection(name))}."
+    internal = [each for each in functions(module) if getattr(each[1], "internal", False)]
+    yield _function_table(name, [each for each in functions(module) if each not in internal])
+    if internal:
+        yield "### Internal functions"
+        yield "Only salt-ext's own states call these, and a release may change them."
+        yield _function_table(name, internal)
     if name in registry.names() and name.startswith("aws_"):
         yield "## Permissions"
         yield "With every argument in use. [`infra.policy`](../permissions.md) narrows them."

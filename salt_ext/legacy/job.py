@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from salt.utils import dictupdate
 from salt.utils.data import traverse_dict_and_list
 
-from salt_ext.core import guards
+from salt_ext.core import cautions, gate
 from salt_ext.core.converge import StateReturn, failure, own_arguments
 from salt_ext.core.errors import CloudError, InputError
 from salt_ext.core.fields import models_in
@@ -89,7 +89,7 @@ class Job:
         part: str | None = None,
     ) -> StateReturn:
         """Run a native state, whose return is not yet part of ours."""
-        # What the old state left empty is empty in the native one, whose guards look for that.
+        # What the old state left empty is empty in the native one, where the gate looks for that.
         names, chunk = {**self.old.plain, **self.old.reshaped}, self.run.chunk
         empty = [names[old] for old in names if old in chunk and not self.old.given(old)]
         nulls = kind.arguments.model_fields.keys() & empty if part is None else ()
@@ -113,7 +113,7 @@ class Job:
         @functools.wraps(plan_for)
         def checked(reader: Reader, wanted: Any) -> Plan:
             plan: Plan = plan_for(reader, wanted)
-            guards.check_selectors(kind, empty, plan)
+            gate.check_selectors(kind.selectors, empty, plan)
             return plan
 
         guarded = copy.copy(kind)
@@ -214,6 +214,6 @@ def _perform(scope: Scope, model: type[OldState], given: Mapping[str, Any]) -> S
             Local.of(scope["__context__"]).pop("history", None)
     report = job.report(problem) | {"name": name}
     # The native states get blocks without their host bits, and so cannot warn of those.
-    if warnings := [*report.get("warnings", ()), *guards.warnings(given, None)]:
+    if warnings := [*report.get("warnings", ()), *cautions.warnings(given, None)]:
         report["warnings"] = list(dict.fromkeys(warnings))
     return report

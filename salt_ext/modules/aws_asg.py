@@ -1,4 +1,4 @@
-"""Manage Auto Scaling groups."""
+"""Manage Auto Scaling groups. The code is in ``salt_ext/aws/autoscaling/asg/``."""
 
 from salt_ext.salt_io.functions import functions_of
 
@@ -7,14 +7,11 @@ _function = functions_of("aws_asg", globals())
 get = _function("get")
 list = _function("list")
 health = _function("health")
-awaiting_highstate = _function("awaiting_highstate")
 activities = _function("activities")
 create = _function("create")
 update = _function("update")
 wait = _function("wait")
 replace = _function("replace")
-roll = _function("roll")
-restore_sizes = _function("restore_sizes")
 attach = _function("attach")
 detach = _function("detach")
 set_processes = _function("set_processes")
@@ -30,5 +27,10 @@ set_tags = _function("set_tags")
 dependents = _function("dependents")
 delete = _function("delete")
 owned = _function("owned")
-set_marks = _function("set_marks")
 ref = _function("ref")
+
+# Only salt-ext's own states call these.
+awaiting_highstate = _function("awaiting_highstate", internal=True)
+roll = _function("roll", internal=True)
+restore_sizes = _function("restore_sizes", internal=True)
+set_marks = _function("set_marks", internal=True)

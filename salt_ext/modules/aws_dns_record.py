@@ -1,4 +1,4 @@
-"""Manage Route 53 records."""
+"""Manage Route 53 records. The code is in ``salt_ext/aws/route53/dns_record/``."""
 
 from salt_ext.salt_io.functions import functions_of
 
@@ -11,5 +11,7 @@ get_zone = _function("get_zone")
 dependents = _function("dependents")
 delete = _function("delete")
 owned = _function("owned")
-set_marks = _function("set_marks")
 ref = _function("ref")
+
+# Only salt-ext's own states call these.
+set_marks = _function("set_marks", internal=True)

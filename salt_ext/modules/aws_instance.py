@@ -1,5 +1,5 @@
 """
-Manage EC2 instances.
+Manage EC2 instances. The code is in ``salt_ext/aws/ec2/instance/``.
 
 Functions that act on instances take a ``name`` (or one id), or ``instance_ids``, and return a list.
 """
@@ -11,13 +11,9 @@ _function = functions_of("aws_instance", globals())
 get = _function("get")
 list = _function("list")
 search = _function("search")
-list_leaving = _function("list_leaving")
 attributes = _function("attributes")
 list_volumes = _function("list_volumes")
 find_image = _function("find_image")
-zones_offering = _function("zones_offering")
-architectures = _function("architectures")
-check_launch = _function("check_launch")
 create = _function("create")
 modify = _function("modify")
 modify_volume = _function("modify_volume")
@@ -29,5 +25,11 @@ wait = _function("wait")
 dependents = _function("dependents")
 delete = _function("delete")
 owned = _function("owned")
-set_marks = _function("set_marks")
 ref = _function("ref")
+
+# Only salt-ext's own states call these.
+list_leaving = _function("list_leaving", internal=True)
+zones_offering = _function("zones_offering", internal=True)
+architectures = _function("architectures", internal=True)
+check_launch = _function("check_launch", internal=True)
+set_marks = _function("set_marks", internal=True)

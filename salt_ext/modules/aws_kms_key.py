@@ -1,4 +1,4 @@
-"""Manage KMS keys."""
+"""Manage KMS keys. The code is in ``salt_ext/aws/kms/key.py``."""
 
 from salt_ext.salt_io.functions import functions_of
 
@@ -7,7 +7,6 @@ _function = functions_of("aws_kms_key", globals())
 get = _function("get")
 list = _function("list")
 create = _function("create")
-details = _function("details")
 restore = _function("restore")
 set_alias = _function("set_alias")
 set_description = _function("set_description")
@@ -16,10 +15,13 @@ set_rotation = _function("set_rotation")
 set_policy = _function("set_policy")
 snapshots = _function("snapshots")
 services = _function("services")
-data = _function("data")
 set_tags = _function("set_tags")
 dependents = _function("dependents")
 delete = _function("delete")
 owned = _function("owned")
-set_marks = _function("set_marks")
 ref = _function("ref")
+
+# Only salt-ext's own states call these.
+details = _function("details", internal=True)
+data = _function("data", internal=True)
+set_marks = _function("set_marks", internal=True)

@@ -1,4 +1,4 @@
-"""Manage parameters in Parameter Store."""
+"""Manage parameters in Parameter Store. The code is in ``salt_ext/aws/ssm/parameter.py``."""
 
 from salt_ext.salt_io.functions import functions_of
 
@@ -7,13 +7,15 @@ _function = functions_of("aws_parameter", globals())
 get = _function("get")
 list = _function("list")
 create = _function("create")
-details = _function("details")
-has_value = _function("has_value")
 put = _function("put")
-data = _function("data")
 set_tags = _function("set_tags")
 dependents = _function("dependents")
 delete = _function("delete")
 owned = _function("owned")
-set_marks = _function("set_marks")
 ref = _function("ref")
+
+# Only salt-ext's own states call these.
+details = _function("details", internal=True)
+has_value = _function("has_value", internal=True)
+data = _function("data", internal=True)
+set_marks = _function("set_marks", internal=True)

@@ -1,4 +1,7 @@
-"""Manage a resource of any type that AWS Cloud Control serves."""
+"""
+Manage a resource of any type that AWS Cloud Control serves. The code is in
+``salt_ext/aws/control/``.
+"""
 
 from salt_ext.salt_io.functions import functions_of
 
@@ -11,5 +14,7 @@ create = _function("create")
 update = _function("update")
 delete = _function("delete")
 owned = _function("owned")
-set_marks = _function("set_marks")
 ref = _function("ref")
+
+# Only salt-ext's own states call these.
+set_marks = _function("set_marks", internal=True)

@@ -1,4 +1,4 @@
-"""Manage route tables."""
+"""Manage route tables. The code is in ``salt_ext/aws/ec2/route_table.py``."""
 
 from salt_ext.salt_io.functions import functions_of
 
@@ -7,7 +7,6 @@ _function = functions_of("aws_route_table", globals())
 get = _function("get")
 list = _function("list")
 create = _function("create")
-name_main = _function("name_main")
 set_route = _function("set_route")
 delete_route = _function("delete_route")
 associate = _function("associate")
@@ -16,5 +15,8 @@ set_tags = _function("set_tags")
 dependents = _function("dependents")
 delete = _function("delete")
 owned = _function("owned")
-set_marks = _function("set_marks")
 ref = _function("ref")
+
+# Only salt-ext's own states call these.
+name_main = _function("name_main", internal=True)
+set_marks = _function("set_marks", internal=True)

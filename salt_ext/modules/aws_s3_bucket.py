@@ -1,4 +1,4 @@
-"""Manage S3 buckets."""
+"""Manage S3 buckets. The code is in ``salt_ext/aws/s3/bucket.py``."""
 
 from salt_ext.salt_io.functions import functions_of
 
@@ -7,7 +7,6 @@ _function = functions_of("aws_s3_bucket", globals())
 get = _function("get")
 list = _function("list")
 create = _function("create")
-details = _function("details")
 set_block_public_access = _function("set_block_public_access")
 set_object_ownership = _function("set_object_ownership")
 set_kms_key = _function("set_kms_key")
@@ -21,13 +20,16 @@ set_logging = _function("set_logging")
 set_notifications = _function("set_notifications")
 set_replication = _function("set_replication")
 set_requester_pays = _function("set_requester_pays")
-listing = _function("listing")
 upload = _function("upload")
-etag = _function("etag")
-data = _function("data")
 set_tags = _function("set_tags")
 dependents = _function("dependents")
 delete = _function("delete")
 owned = _function("owned")
-set_marks = _function("set_marks")
 ref = _function("ref")
+
+# Only salt-ext's own states call these.
+details = _function("details", internal=True)
+listing = _function("listing", internal=True)
+etag = _function("etag", internal=True)
+data = _function("data", internal=True)
+set_marks = _function("set_marks", internal=True)

@@ -1,4 +1,4 @@
-"""Manage secrets in Secrets Manager."""
+"""Manage secrets in Secrets Manager. The code is in ``salt_ext/aws/secretsmanager/secret.py``."""
 
 from salt_ext.salt_io.functions import functions_of
 
@@ -7,16 +7,18 @@ _function = functions_of("aws_secret", globals())
 get = _function("get")
 list = _function("list")
 create = _function("create")
-details = _function("details")
 restore = _function("restore")
 configure = _function("configure")
-has_value = _function("has_value")
 set_value = _function("set_value")
 set_policy = _function("set_policy")
-data = _function("data")
 set_tags = _function("set_tags")
 dependents = _function("dependents")
 delete = _function("delete")
 owned = _function("owned")
-set_marks = _function("set_marks")
 ref = _function("ref")
+
+# Only salt-ext's own states call these.
+details = _function("details", internal=True)
+has_value = _function("has_value", internal=True)
+data = _function("data", internal=True)
+set_marks = _function("set_marks", internal=True)

@@ -1,4 +1,4 @@
-"""Manage SNS topics."""
+"""Manage SNS topics. The code is in ``salt_ext/aws/sns/topic.py``."""
 
 from salt_ext.salt_io.functions import functions_of
 
@@ -7,7 +7,6 @@ _function = functions_of("aws_sns_topic", globals())
 get = _function("get")
 list = _function("list")
 create = _function("create")
-details = _function("details")
 keys = _function("keys")
 configure = _function("configure")
 set_subscriptions = _function("set_subscriptions")
@@ -15,5 +14,8 @@ set_tags = _function("set_tags")
 dependents = _function("dependents")
 delete = _function("delete")
 owned = _function("owned")
-set_marks = _function("set_marks")
 ref = _function("ref")
+
+# Only salt-ext's own states call these.
+details = _function("details", internal=True)
+set_marks = _function("set_marks", internal=True)

@@ -1,4 +1,4 @@
-"""Manage SQS queues."""
+"""Manage SQS queues. The code is in ``salt_ext/aws/sqs/queue.py``."""
 
 from salt_ext.salt_io.functions import functions_of
 
@@ -9,10 +9,12 @@ list = _function("list")
 create = _function("create")
 configure = _function("configure")
 attributes = _function("attributes")
-data = _function("data")
 set_tags = _function("set_tags")
 dependents = _function("dependents")
 delete = _function("delete")
 owned = _function("owned")
-set_marks = _function("set_marks")
 ref = _function("ref")
+
+# Only salt-ext's own states call these.
+data = _function("data", internal=True)
+set_marks = _function("set_marks", internal=True)

@@ -1,4 +1,4 @@
-"""Manage target groups."""
+"""Manage target groups. The code is in ``salt_ext/aws/elbv2/target_group.py``."""
 
 from salt_ext.salt_io.functions import functions_of
 
@@ -15,5 +15,7 @@ set_tags = _function("set_tags")
 dependents = _function("dependents")
 delete = _function("delete")
 owned = _function("owned")
-set_marks = _function("set_marks")
 ref = _function("ref")
+
+# Only salt-ext's own states call these.
+set_marks = _function("set_marks", internal=True)

@@ -1,4 +1,4 @@
-"""Run boto3's waiters, and ours."""
+"""Run boto3's waiters, and ours. The code is in ``salt_ext/aws/waiting.py``."""
 
 from salt_ext.aws import waiting
 from salt_ext.salt_io.functions import expose

@@ -1,8 +1,14 @@
-"""Makes Salt's execution functions from a kind's operations."""
+"""
+Makes Salt's execution functions from a kind's operations.
+
+An operation is a method of a kind that has ``@operation``. Its execution function converts Salt's
+arguments by the method's annotations, opens the connection, looks up the resources that the
+arguments name, passes the gate and calls the method.
+"""
 
 import functools
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from inspect import Parameter
 from typing import Any, TypeVar
 
@@ -25,28 +31,130 @@ from salt_ext.salt_io.profiles import Scope, run_of
 Function = Callable[..., Any]
 F = TypeVar("F", bound=Function)
 
+INTERNAL = "Internal: only salt-ext's own states call this, and a release may change it."
 _NAMED = Parameter.POSITIONAL_OR_KEYWORD
 
 
 def adopt(function: F, scope: Scope, name: str, text: str) -> F:
-    """Salt exposes only the functions that belong to the module which it has loaded."""
+    """Make ``function`` a member of the module of ``scope``, since Salt exposes no other."""
     function.__module__, function.__doc__ = scope["__name__"], text
     function.__name__ = function.__qualname__ = name
     return function
 
 
-def functions_of(kind_name: str, scope: Scope) -> Callable[[str], Function]:
-    """``scope`` is the ``globals()`` of the kind's file in ``modules/``."""
+def functions_of(kind_name: str, scope: Scope) -> Callable[..., Function]:
+    """Return the maker of a kind's functions. ``scope`` is the ``globals()`` of its module."""
     kind = registry.kind(kind_name)
 
-    def make(name: str) -> Function:
+    def make(name: str, internal: bool = False) -> Function:
+        """An ``internal`` function is set apart in the help and the reference."""
         if name == "ref":
             return _ref(scope, kind)
         # A trailing underscore keeps an operation from hiding a builtin or another method.
         method = getattr(kind, f"{name}_", None) or getattr(kind, name)
-        return expose(scope, kind_name, name, method)
+        return expose(scope, kind_name, name, method, internal)
 
     return make
+
+
+def expose(scope: Scope, module: str, name: str, method: Any, internal: bool = False) -> Function:
+    """Return the execution function ``module.name``, which calls the operation ``method``."""
+    exposed = _Exposed(scope, module, method)
+    signature = exposed.signature()
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        given = dict(zip(signature.parameters, args, strict=False))
+        given |= {key: value for key, value in kwargs.items() if not key.startswith("__")}
+        try:
+            return exposed.run(given)
+        except CloudError as error:
+            raise CommandExecutionError(str(error)) from error
+
+    call.__dict__.update(__signature__=signature, internal=internal)
+    text = (inspect.getdoc(method) or "").replace("{noun}", getattr(exposed.kind, "noun", ""))
+    paragraphs = [*([INTERNAL] if internal else ()), text, f"Arguments: ``{signature}``"]
+    required = (key.upper() for key, each in exposed.own.items() if each.default is each.empty)
+    command = f"{module}.{name} {method.operation.example or ' '.join(required)}"
+    return adopt(call, scope, name, _with_example("\n\n".join(paragraphs), command))
+
+
+class _Exposed:
+    """One operation, as Salt calls it."""
+
+    def __init__(self, scope: Scope, module: str, method: Any) -> None:
+        self._scope, self._module, self._method = scope, module, method
+        self.kind: Kind[Any, Any] | None = getattr(method, "__self__", None)
+        declared = list(_parameters(self.kind, method))
+        self._keywords = [each.name for each in declared if each.kind is Parameter.VAR_KEYWORD]
+        self._subject = next((each.name for each in declared if each.annotation == Found), None)
+        """The method's parameter for the kind's own resource, which Salt calls ``name``."""
+        self.own = {
+            "name" if each.name == self._subject else each.name: each
+            for each in declared
+            if each.name not in self._keywords
+        }
+        everywhere = ("profile", *registry.provider(module).overrides, "timeout")
+        self._connection = [key for key in everywhere if key not in self.own]
+        self._is_gated = bool(method.operation.destroys or method.operation.loses)
+
+    def signature(self) -> inspect.Signature:
+        """Return the operation's own parameters, then ``delete_data``, then the connection's."""
+        # Salt reads a signature with getfullargspec, and passes no keyword-only parameter.
+        defaults = {name: each.default for name, each in self.own.items()}
+        if self._is_gated:
+            defaults.setdefault("delete_data", False)
+        defaults |= dict.fromkeys(self._connection)
+        named = (Parameter(name, _NAMED, default=value) for name, value in defaults.items())
+        rest = (Parameter(name, Parameter.VAR_KEYWORD) for name in self._keywords)
+        return inspect.Signature([*named, *rest])
+
+    def run(self, given: dict[str, Any]) -> Any:
+        if reference := next(references_in(given), None):
+            raise InputError(
+                f"Only a state can resolve the reference to the {reference}. "
+                f"Here, call {reference.kind}.get."
+            )
+        where = {key: given.pop(key, None) for key in self._connection}
+        where["timeout"] = _convert("timeout", Seconds, where.get("timeout"))
+        delete_data = bool(_convert("delete_data", Flag, given.get("delete_data")))
+        if self._is_gated and "delete_data" not in self.own:
+            given.pop("delete_data", None)
+        given = self._converted(given)
+        cloud = SaltHost(self._scope).connect(self._module, **where)
+        try:
+            given = self._with_resources(cloud, given)
+            if self._is_gated and not cloud.work.passed_gate:
+                reader = Reader(run_of(self._scope), cloud, without_none(where), batched=False)
+                gate.check_call(reader, self.kind, self._method.operation, given, delete_data)
+            return self._method(cloud, **given)
+        except (KeyError, ValueError) as error:
+            if omission := cloud.omission(error):
+                raise omission from None
+            raise
+
+    def _converted(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Return the arguments as their annotations take them. A null counts as left out."""
+        converted = {key: value for key, value in given.items() if key not in self.own}
+        for key, parameter in self.own.items():
+            if given.get(key) is not None:
+                is_name = parameter.annotation == Found or _ref_of(parameter)
+                converted[key] = _convert(
+                    key, Name if is_name else parameter.annotation, given[key]
+                )
+            elif parameter.default is parameter.empty:
+                raise InputError(f"Bad arguments: `{key}` is required.")
+        return converted
+
+    def _with_resources(self, cloud: Any, given: dict[str, Any]) -> dict[str, Any]:
+        """Put a resource in the place of each name, where the operation takes a resource."""
+        if not self.kind:
+            return given
+        found = self.kind.need(cloud, given.pop("name")) if self._subject else None
+        resolver = self.kind.resolver(cloud, found)
+        for key, parameter in self.own.items():
+            if key in given and (ref := _ref_of(parameter)):
+                given[key] = resolver.resource(ref, given[key])
+        return given | ({self._subject: found} if self._subject else {})
 
 
 def _ref(scope: Scope, kind: Kind[Any, Any]) -> Function:
@@ -68,82 +176,8 @@ def _with_example(text: str, command: str) -> str:
     return f"{text}\n\nCLI Example:\n\n.. code-block:: bash\n\n    salt-call {command}".rstrip()
 
 
-def expose(scope: Scope, module: str, name: str, method: Any) -> Function:
-    """Salt sees the operation's own parameters, then the connection's, then ``timeout``."""
-    kind: Kind[Any, Any] | None = getattr(method, "__self__", None)
-    declared = list(_parameters(kind, method))
-    own = {each.name: each for each in declared if each.kind is not Parameter.VAR_KEYWORD}
-    subject = next((key for key, each in own.items() if each.annotation == Found), None)
-    own = {"name" if key == subject else key: each for key, each in own.items()}
-    connection = ("profile", *registry.provider(module).overrides, "timeout")
-    is_gated = bool(method.operation.destroys or method.operation.loses)
-    consent = ("delete_data",) if is_gated and "delete_data" not in own else ()
-    signature = inspect.Signature(
-        [
-            *_bare(own, _NAMED),
-            *(Parameter(key, _NAMED, default=None) for key in connection if key not in own),
-            *_bare(own, Parameter.KEYWORD_ONLY),
-            *(Parameter(key, _NAMED, default=False) for key in consent),
-            *(Parameter(it.name, it.kind) for it in declared if it.kind is Parameter.VAR_KEYWORD),
-        ]
-    )
-
-    def run(given: dict[str, Any]) -> Any:
-        if reference := next(references_in(given), None):
-            raise InputError(
-                f"Only a state can resolve the reference to the {reference}. "
-                f"Here, call {reference.kind}.get."
-            )
-        where = {key: given.pop(key, None) for key in connection if key not in own}
-        where["timeout"] = _convert("timeout", Seconds, where.get("timeout"))
-        allowed = given.pop("delete_data", None) if consent else given.get("delete_data")
-        delete_data = bool(_convert("delete_data", Flag, allowed))
-        for key, parameter in own.items():
-            if given.get(key) is not None:
-                annotation = Name if _names(parameter) else parameter.annotation
-                given[key] = _convert(key, annotation, given[key])
-            elif parameter.default is parameter.empty:
-                raise InputError(f"Bad arguments: `{key}` is required.")
-            else:
-                given.pop(key, None)
-        cloud = SaltHost(scope).connect(module, **where)
-        try:
-            given = resolved(cloud, given)
-            if is_gated and not cloud.work.passed_gate:
-                reader = Reader(run_of(scope), cloud, without_none(where), batched=False)
-                gate.check_call(reader, kind, method.operation, given, delete_data)
-            return method(cloud, **given)
-        except (KeyError, ValueError) as error:
-            if omission := cloud.omission(error):
-                raise omission from None
-            raise
-
-    def resolved(cloud: Any, given: dict[str, Any]) -> dict[str, Any]:
-        if kind:
-            found = kind.need(cloud, given.pop("name")) if subject else None
-            resolver = kind.resolver(cloud, found)
-            for key in [key for key in own if key in given]:
-                if isinstance(ref := _names(own[key]), Ref):
-                    given[key] = resolver.resource(ref, given[key])
-            given |= {subject: found} if subject else {}
-        return given
-
-    def call(*args: Any, **kwargs: Any) -> Any:
-        given = dict(zip(signature.parameters, args, strict=False))
-        given |= {key: value for key, value in kwargs.items() if not key.startswith("__")}
-        try:
-            return run(given)
-        except CloudError as error:
-            raise CommandExecutionError(str(error)) from error
-
-    call.__dict__["__signature__"] = signature
-    required = (key.upper() for key, each in own.items() if each.default is each.empty)
-    example = method.operation.example or " ".join(required)
-    text = (inspect.getdoc(method) or "").replace("{noun}", kind.noun if kind else "")
-    return adopt(call, scope, name, _with_example(text, f"{module}.{name} {example}"))
-
-
 def _parameters(kind: Kind[Any, Any] | None, method: Any) -> Iterator[Parameter]:
+    """Yield a method's parameters after the connection, and those that its ``**`` stands for."""
     for each in list(inspect.signature(method).parameters.values())[1:]:
         if each.kind is not Parameter.VAR_KEYWORD or not method.operation.parameters:
             yield each
@@ -153,21 +187,12 @@ def _parameters(kind: Kind[Any, Any] | None, method: Any) -> Iterator[Parameter]
             yield Parameter(name, _NAMED, default=default, annotation=annotation)
 
 
-def _bare(parameters: dict[str, Parameter], sort: Any) -> Iterator[Parameter]:
-    # Salt reads a signature with getfullargspec, and passes no keyword-only parameter.
-    for name, each in parameters.items():
-        if each.kind is sort:
-            yield Parameter(name, _NAMED, default=each.default)
-
-
-def _names(parameter: Parameter) -> Ref | bool:
-    """Whether Salt gives a name where the operation takes a resource, and of which kind."""
+def _ref_of(parameter: Parameter) -> Ref | None:
+    """Return the marker of a parameter that takes a resource of another kind."""
     annotation = parameter.annotation
-    if annotation == Found:
-        return True
     if getattr(annotation, "__origin__", None) not in (Resource, Resource | None):
-        return False
-    return next((each for each in annotation.__metadata__ if isinstance(each, Ref)), False)
+        return None
+    return next((each for each in annotation.__metadata__ if isinstance(each, Ref)), None)
 
 
 @functools.cache
@@ -179,6 +204,7 @@ def _convert(name: str, annotation: Any, value: Any) -> Any:
     if value is None:
         return None
     try:
-        return _adapter(annotation).validate_python(value)
+        # With a context, a model knows that it is inside an argument, and refuses a null.
+        return _adapter(annotation).validate_python(value, context=name)
     except ValidationError as error:
         raise InputError(f"Bad arguments: {explain(error, name)}.") from None

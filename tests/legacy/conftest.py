@@ -3,6 +3,7 @@
 import pytest
 
 from tests.aws.conftest import converge, ec2, refused, subnet, unchanged, vpc
+from tests.legacy.services import is_declared
 
 __all__ = ["converge", "ec2", "refused", "subnet", "unchanged", "vpc"]
 
@@ -36,14 +37,14 @@ def zone(cloud):
 
 @pytest.fixture
 def records(cloud, zone):
-    """What the zone holds, apart from its own records."""
+    """What the zone holds, apart from its own records and our marks."""
 
     def read():
         listed = cloud.aws("route53").list_resource_record_sets(HostedZoneId=zone)
         return {
             (it["Name"], it["Type"]): (it["TTL"], [r["Value"] for r in it["ResourceRecords"]])
             for it in listed["ResourceRecordSets"]
-            if it["Type"] not in ("NS", "SOA")
+            if is_declared(it)
         }
 
     return read

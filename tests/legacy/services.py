@@ -46,11 +46,16 @@ def has(found, **wanted):
     assert {key: found.get(key) for key in wanted} == wanted
 
 
+def is_declared(record):
+    """False for a zone's own records, and for those that hold salt-ext's marks."""
+    return record["Type"] not in ("NS", "SOA") and not record["Name"].startswith("_salt-ext-")
+
+
 def record_sets(cloud, domain):
     dns = cloud.aws("route53")
     (zone,) = [it for it in dns.list_hosted_zones()["HostedZones"] if it["Name"] == domain]
     listed = dns.list_resource_record_sets(HostedZoneId=zone["Id"])["ResourceRecordSets"]
-    return [each for each in listed if each["Type"] not in ("NS", "SOA")]
+    return [each for each in listed if is_declared(each)]
 
 
 def values(*texts):

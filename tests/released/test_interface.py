@@ -1,5 +1,5 @@
 """
-Whatever the released user docs showed is still there. Later code may add, but never remove or reorder.
+What the released user docs showed is still there. Later code may add, but not remove or reorder.
 
 Each test is named after its module, so ``pytest tests/released -k aws_volume`` checks one kind.
 """
