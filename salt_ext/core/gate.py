@@ -96,12 +96,18 @@ def spare_duplicates(reader: Reader, plan: Plan, consent: Consent) -> None:
 def check_call(
     reader: Reader, kind: Any, operation: Operation, given: Mapping[str, Any], delete_data: bool
 ) -> None:
-    """Refuse a direct call of an execution function. ``given`` are the arguments of its method."""
+    """
+    Refuse a direct call of an execution function. ``given`` are the arguments of its method.
+
+    The method that ``destroys`` names gives a part that would go as a pair: its kind and itself.
+    """
     losses: list[Loss] = []
     if operation.destroys:
         find = getattr(kind, operation.destroys)
         doomed = find(reader.cloud, **_accepted_by(find, given))
-        losses += [Loss(kind.name, each) for each in doomed]
+        for each in doomed:
+            is_part = isinstance(each, tuple)
+            losses.append(Loss(*each, is_part=True) if is_part else Loss(kind.name, each))
     if operation.loses:
         subject = next(each for each in given.values() if isinstance(each, dict) and "id" in each)
         if data := operation.loses(kind.with_details(reader.cloud, subject), given):

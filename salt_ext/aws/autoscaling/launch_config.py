@@ -1,6 +1,7 @@
 """Launch configurations. They cannot change, and have no tags."""
 
 import json
+import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
@@ -14,13 +15,13 @@ from salt_ext.aws.ec2 import disks
 from salt_ext.aws.ec2.launch import image, references, source, user_data
 from salt_ext.aws.ec2.launch.machine import MetadataOptions
 from salt_ext.aws.iam import instance_profile
+from salt_ext.core import record
 from salt_ext.core.errors import CloudError, ProviderError, Unreachable
-from salt_ext.core.operation import Found, operation
-from salt_ext.core.ownership import check_delete
-from salt_ext.core.plan import Changes, Plan, Step, change, is_planned, plain
+from salt_ext.core.operation import operation
+from salt_ext.core.plan import Changes, Plan, Step, change, plain
 from salt_ext.core.reader import Reader
-from salt_ext.core.resource import Resource, Where, digest, mark_of
-from salt_ext.core.values import Many, Name, TextMap
+from salt_ext.core.resource import Resource, Where, digest, is_ours
+from salt_ext.core.values import Name
 
 _PLAIN = {
     "image": "ImageId",
@@ -93,8 +94,8 @@ class LaunchConfig(source.SourceKind[ConfigurationArgs], api.ScalingKind[Configu
     Ensure that a launch configuration exists. It cannot change: give new settings a new name.
 
     AWS accounts made since October 2024 cannot create one. Use ``aws_launch_template`` there.
-    It has no tags, so the marks of ``stack`` and ``protect`` go into an SSM parameter under
-    ``/salt-ext/launch-configurations``.
+    It has no tags, so the marks that say who made it, and those of ``stack`` and ``protect``, go
+    into an SSM parameter under ``/salt-ext/launch-configurations``.
 
     .. code-block:: yaml
 
@@ -126,7 +127,7 @@ class LaunchConfig(source.SourceKind[ConfigurationArgs], api.ScalingKind[Configu
     deletion = Delete("delete_launch_configuration", "LaunchConfigurationDeleted")
     reads = ("DescribeLaunchConfigurations", "DescribeAutoScalingGroups", "ssm:GetParametersByPath")
     calls = (*(it if ":" in it or "." in it else f"ec2:{it}" for it in references.CALLS),)
-    calls += ("ec2:DescribeSubnets", "ssm:DeleteParameter")
+    calls += ("ec2:DescribeSubnets", "ssm:PutParameter", "ssm:DeleteParameter")
     absent_operations = ("leftover_marks", "forget")
     guarded = True
 
@@ -134,44 +135,18 @@ class LaunchConfig(source.SourceKind[ConfigurationArgs], api.ScalingKind[Configu
         return super().convert(item) | _computed(item)
 
     def read(self, aws: Account, names: Sequence[str] | None, where: Where) -> list[Resource]:
-        found = super().read(aws, names, where)
-        return _with_marks(aws, found) if aws.stack else found
-
-    def with_details(self, aws: Account, found: Resource) -> Resource:
-        return found if "marks" in found else self.noted(aws, _with_marks(aws, [found]))[0]
-
-    def mine(self, reader: Reader, wanted: ConfigurationArgs) -> list[Resource]:
-        found = super().mine(reader, wanted)
-        if wanted.replace or wanted.protect is not None:
-            reader.subjects = found = self._marked(reader, found)
-        return found
+        return _with_marks(aws, super().read(aws, names, where))
 
     def plan_absent(
         self, reader: Reader, wanted: ConfigurationArgs, doomed: list[Resource]
     ) -> Plan:
-        marked = self._marked(reader, doomed)
-        for each in (it for it in marked if it["marks"].get("stack", wanted.stack) != wanted.stack):
-            marked, owner = [], each["marks"]["stack"]
-            reader.cloud.warn(
-                f"The {self.noun} {each['name']} is left alone: it belongs to the stack {owner}. "
-                f"To delete it, set `stack: {owner}`."
-            )
-        plan = super().plan_absent(reader, wanted, marked)
-        if wanted.stack and not doomed:
+        plan = super().plan_absent(reader, wanted, doomed)
+        if not doomed:
             left = reader.call(f"{self.name}.leftover_marks", name=wanted.name)
-            if left.get("stack") == wanted.stack:
+            if left and left.get("stack") == wanted.stack:
                 changes = change("marks", left, None)
                 plan.steps.append(Step(f"{self.name}.forget", {"name": wanted.name}, changes))
         return plan
-
-    def _marked(self, reader: Reader, found: list[Resource]) -> list[Resource]:
-        """Without a stack, the marks are read only where they could stop or change something."""
-        return [
-            each
-            if "marks" in each or is_planned(each["id"])
-            else reader.call(f"{self.name}.get", name=each["id"]) or each | {"marks": {}}
-            for each in found
-        ]
 
     def resolve(
         self, reader: Reader, wanted: ConfigurationArgs, found: Resource | None
@@ -182,9 +157,9 @@ class LaunchConfig(source.SourceKind[ConfigurationArgs], api.ScalingKind[Configu
         return super().resolve(reader, wanted, found)
 
     def contradictions(self, reader: Reader, wanted: ConfigurationArgs, found: Resource) -> Changes:
-        """Only a stack's mark says that we made it. Without one, what needs no look-up must fit."""
+        """One that salt-ext did not make must also have each setting that needs no look-up."""
         changes = super().contradictions(reader, wanted, found)
-        if wanted.stack and mark_of(found, "stack"):
+        if is_ours(found):
             return changes
         unresolved = ["security_groups", "instance_profile", "key_name", "user_data"]
         unresolved += ["image"] * bool(wanted.image and not image.is_id(wanted.image))
@@ -221,29 +196,30 @@ class LaunchConfig(source.SourceKind[ConfigurationArgs], api.ScalingKind[Configu
                 f"{error} AWS accounts made since October 2024 cannot create launch "
                 "configurations. Declare an `aws_launch_template`, which takes the same arguments."
             ) from None
-        return self.set_marks(aws, found, aws.work.marks) if aws.work.marks else found
+        return self._mark_new(aws, found)
 
-    @operation("ssm:PutParameter")
-    def set_marks(
-        self,
-        aws: Account,
-        found: Found,
-        marks: TextMap | None = None,
-        remove: Many[Name] | None = None,
-    ) -> Resource:
-        """Write or remove the marks by which a stack owns and protects the launch configuration."""
-        held = self.with_details(aws, found)["marks"] | (marks or {})
-        new = {key: value for key, value in held.items() if key not in (remove or ())}
-        value = json.dumps({"arn": found["arn"], "marks": new})
+    def _mark_new(self, aws: Account, found: Resource) -> Resource:
+        marks = record.naming({**aws.work.marks, "token": str(uuid.uuid4())}, found)
+        try:
+            return dict(self.set_marks(aws, found, marks))
+        except (ProviderError, Unreachable) as error:
+            if not _works_without_ssm(aws, error):
+                raise
+            aws.warn(
+                f"Nothing shows that salt-ext made the {self.noun} {found['name']}, so a replace "
+                f"or a destroy will need `adopt`. {error}"
+            )
+            return found
+
+    def write_marks(
+        self, aws: Account, found: Resource, put: Mapping[str, str], remove: Sequence[str]
+    ) -> None:
+        held = {**found.get("marks", {}), **put}
+        marks = {key: value for key, value in held.items() if key not in remove}
+        value = json.dumps({"arn": found["arn"], "marks": marks})
         aws.api("ssm").put_parameter(
             Name=_parameter(found["name"]), Value=value, Type="String", Overwrite=True
         )
-
-        def shown(read: Resource) -> bool:
-            read |= self.with_details(aws, read)
-            return bool(read["marks"] == new)
-
-        return self.until(aws, found, "show its marks", shown)
 
     @operation()
     def leftover_marks(self, aws: Account, name: Name) -> dict[str, str]:
@@ -258,9 +234,6 @@ class LaunchConfig(source.SourceKind[ConfigurationArgs], api.ScalingKind[Configu
             _erase(aws, name)
 
     def remove(self, aws: Account, found: Resource) -> Resource:
-        found = self.with_details(aws, found)
-        if not aws.in_state:
-            check_delete(self.noun, found)
         super().remove(aws, found)
         if found["marks"]:
             _erase(aws, found["name"])
@@ -275,12 +248,16 @@ def _erase(aws: Account, name: str) -> None:
     aws.api("ssm").delete_parameter(Name=_parameter(name), done=["ParameterNotFound"])
 
 
+def _works_without_ssm(aws: Account, error: ProviderError | Unreachable) -> bool:
+    """Return whether to go on after SSM's ``error``. Only `stack` and `protect` depend on SSM."""
+    return not (aws.stack or "protect" in aws.work.marks or getattr(error, "passing", False))
+
+
 def _entries(aws: Account) -> dict[str, Resource]:
     try:
         items = aws.api("ssm").all("get_parameters_by_path", "Parameters", Path=_MARKS)
     except (ProviderError, Unreachable) as error:
-        # Credentials that use no stack need no right to SSM.
-        if aws.work.marks or aws.stack or getattr(error, "passing", False):
+        if not _works_without_ssm(aws, error):
             raise
         return {}
     return {each["Name"]: json.loads(each["Value"]) for each in items}

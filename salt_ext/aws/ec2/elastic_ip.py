@@ -162,7 +162,8 @@ class ElasticIp(Ec2Kind[AddressArgs]):
             self._check_free(wanted, found)
             if found["held"] or found["instance_id"]:
                 holder = found["instance_id"] or found["network_interface_id"]
-                yield self.step("disassociate", found, change("holder", holder, None))
+                step = self.step("disassociate", found, change("holder", holder, None))
+                yield dataclasses.replace(step, cuts=True)
         yield self.delete_step(found)
 
     def _check_free(self, wanted: AddressArgs, found: Resource) -> None:

@@ -1,5 +1,6 @@
 """Machine images that the account makes from its instances."""
 
+import dataclasses
 from collections.abc import Iterator
 from typing import Annotated, Any, ClassVar
 
@@ -89,6 +90,10 @@ class Image(Ec2Kind[ImageArgs]):
         if wanted.wait and found["state"] == "pending":
             yield self.step("wait", found, {})
         yield from super().plan_update(wanted, found)
+
+    def plan_delete(self, wanted: ImageArgs, found: Resource) -> Iterator[Step]:
+        snapshots = [("aws_snapshot", each) for each in found.get("snapshots") or ()]
+        yield dataclasses.replace(self.delete_step(found), ends=snapshots)
 
     def is_exported(self, survey: Survey, found: Resource) -> bool:
         """No state could make it again."""

@@ -18,7 +18,7 @@ from salt_ext.core.fields import Api
 from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import Changes, Step, change, differences, target_of
 from salt_ext.core.reader import Reader
-from salt_ext.core.resource import Resource, label, made_by_us, mark_of
+from salt_ext.core.resource import Resource, is_ours, label
 from salt_ext.core.survey import Survey
 from salt_ext.core.values import Name
 
@@ -86,7 +86,7 @@ class InternetGateway(Ec2Kind[GatewayArgs]):
         return {"vpc_id": [None, vpc and vpc["id"]]}
 
     def contradictions(self, reader: Reader, wanted: GatewayArgs, found: Resource) -> Changes:
-        known = found["vpc_id"] or made_by_us(found) or mark_of(found, "stack")
+        known = found["vpc_id"] or is_ours(found)
         return change("vpc", None, wanted.vpc) if wanted.vpc and not known else {}
 
     def resolve(self, reader: Reader, wanted: GatewayArgs, found: Resource | None) -> GatewayArgs:
@@ -116,7 +116,8 @@ class InternetGateway(Ec2Kind[GatewayArgs]):
 
     def plan_delete(self, wanted: GatewayArgs, found: Resource) -> Iterator[Step]:
         if found["vpc_id"]:
-            yield self.step("detach", found, change("vpc", found["vpc_id"], None))
+            step = self.step("detach", found, change("vpc", found["vpc_id"], None))
+            yield dataclasses.replace(step, cuts=True)
         yield self.delete_step(found)
 
     def send_create(self, aws: Account, wanted: GatewayArgs, params: Reply) -> Resource:

@@ -20,7 +20,7 @@ from salt_ext.core.files import text_or_file
 from salt_ext.core.operation import operation
 from salt_ext.core.plan import Changes, Plan, Step, change
 from salt_ext.core.reader import Reader
-from salt_ext.core.resource import Resource, made_by_us
+from salt_ext.core.resource import Resource, is_ours
 from salt_ext.core.values import Name, Text
 
 
@@ -117,7 +117,7 @@ class KeyPair(Ec2Kind[KeyPairArgs]):
         return change("public_key", ssh_keys.fingerprint(old), ssh_keys.fingerprint(new))
 
     def contradictions(self, reader: Reader, wanted: KeyPairArgs, found: Resource) -> Changes:
-        if made_by_us(found) or found["marks"].get("stack"):
+        if is_ours(found):
             return {}
         return self.immovable(self.resolve(reader, self.managed(wanted), found), found)
 

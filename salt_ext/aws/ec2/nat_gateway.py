@@ -1,5 +1,6 @@
 """NAT gateways, and the address that we allocate for one that is given none."""
 
+import dataclasses
 from collections.abc import Callable, Iterator, Mapping
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -12,12 +13,13 @@ from salt_ext.aws.ec2.describe import Describe
 from salt_ext.aws.ec2.kind import Ec2Kind
 from salt_ext.aws.ec2.vpc import IN_VPC
 from salt_ext.aws.tagging import Tags
-from salt_ext.core import registry
+from salt_ext.core import ownership, registry
 from salt_ext.core.errors import Blocked
 from salt_ext.core.fields import Api, Fixed, Place, Ref, Required, Selector
 from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import Plan, Step, change, target_of
 from salt_ext.core.reader import Reader
+from salt_ext.core.record import Record
 from salt_ext.core.resource import Resource, label, mark_of
 from salt_ext.core.survey import State, Survey
 from salt_ext.core.values import Lower, Name
@@ -36,7 +38,9 @@ def address_name(name: str) -> str:
 
 def comes_with_gateway(address: Resource) -> bool:
     """Whether a gateway's state allocated the address, and so releases it."""
-    return bool(address.get("token")) and (address["name"] or "").endswith(_SUFFIX)
+    named = (address["name"] or "").endswith(_SUFFIX)
+    # With the mark `stack`, a state of its own has adopted the address.
+    return bool(address.get("token")) and named and not mark_of(address, "stack")
 
 
 class NatArgs(Tagged):
@@ -192,7 +196,8 @@ class NatGateway(Ec2Kind[NatArgs]):
         for address in _idle(others, reader.call(f"{self.name}.list") if others else []):
             changes = change("addresses", [address["id"]], [])
             note = f"Its address {address['public_ip']} serves no gateway."
-            yield Step("aws_elastic_ip.delete", {"name": address["id"]}, changes, "tidy", note=note)
+            release = registry.kind("aws_elastic_ip").delete_step(address)
+            yield dataclasses.replace(release, action="tidy", changes=changes, note=note)
 
     def _own_address(self, aws: Account, name: str) -> Resource:
         """The one that an interrupted run left, else a new one."""
@@ -206,11 +211,14 @@ class NatGateway(Ec2Kind[NatArgs]):
                 kind.until(patient, address, "be free", lambda it: not it["association_id"])
             )
         work = aws.work
-        marks, work.marks = work.marks, {_PART_OF: aws.stack} if aws.stack else {}
+        own_marks = Record().as_marks() | ({_PART_OF: aws.stack} if aws.stack else {})
+        marks, work.marks = work.marks, own_marks
         try:
-            return dict(kind.create(aws, address_name(name)))
+            address = dict(kind.create(aws, address_name(name)))
         finally:
             work.marks = marks
+        ownership.complete_record(kind, aws, address)
+        return address
 
     def remove(self, aws: Account, found: Resource) -> Resource:
         if successor := self.successor(aws, found):
@@ -268,7 +276,9 @@ class NatGateway(Ec2Kind[NatArgs]):
 
 
 def _own(addresses: list[Resource], stack: str | None) -> list[Resource]:
-    return [it for it in addresses if it.get("token") and mark_of(it, _PART_OF) in (stack, None)]
+    return [
+        it for it in addresses if comes_with_gateway(it) and mark_of(it, _PART_OF) in (stack, None)
+    ]
 
 
 def _idle(addresses: list[Resource], gateways: list[Resource]) -> list[Resource]:

@@ -191,7 +191,8 @@ class NetworkInterface(Attachable[InterfaceArgs]):
                 yield self.unassignment(found, surplus)
             if new := sorted(listed - {*held}):
                 changes, take = change("secondary_ips", [], new), wanted.reassign
-                yield self.step("assign_ips", found, changes, addresses=new, reassign=take)
+                step = self.step("assign_ips", found, changes, addresses=new, reassign=take)
+                yield dataclasses.replace(step, cuts=take)
         yield from self.attachment_steps(wanted, found)
 
     def unassignment(self, found: Resource, addresses: list[str]) -> Step:
@@ -214,17 +215,6 @@ class NetworkInterface(Attachable[InterfaceArgs]):
         for name in ("description", "security_groups"):
             state.arguments[name] = state.arguments[name] or None
         return state
-
-    @operation()
-    def get(self, aws: Account, name: Name, *, vpc: Name | None = None) -> Resource | None:
-        """Return the interface with this name or id, or None."""
-        return self.find_one(aws, name, self.where(aws, vpc=vpc))
-
-    @operation()
-    def delete(self, aws: Account, name: Name, *, vpc: Name | None = None) -> Resource | None:
-        """Delete the interface and wait until it is gone. Returns it, or None if there was none."""
-        found: Resource | None = super().delete(aws, name, vpc=vpc)
-        return found
 
     @operation(
         "ModifyNetworkInterfaceAttribute",

@@ -179,7 +179,8 @@ class SecurityGroup(Ec2Kind[GroupArgs]):
             for direction in DIRECTIONS:
                 if grants := [it for it in other[direction] if it.get("group") == found["id"]]:
                     changes = change("references", [other["name"]], [])
-                    yield self.step("revoke", other, changes, direction=direction, rules=grants)
+                    step = self.step("revoke", other, changes, direction=direction, rules=grants)
+                    yield dataclasses.replace(step, cuts=True)
         yield from self.plan_delete(wanted, found)
 
     def blockers(self, reader: Reader, wanted: GroupArgs, found: Resource) -> list[Resource]:

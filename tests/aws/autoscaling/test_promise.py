@@ -60,7 +60,7 @@ def check(cloud):
     counted = census(cloud)
     del counted["volume"], counted["network_interface"]
     assert counted == Counter(
-        ["launch_config", "launch_template", "elb", "target_group", "asg", "instance"]
+        ["launch_config", "parameter", "launch_template", "elb", "target_group", "asg", "instance"]
     )
     assert (len(cloud.serving("group")), launches(cloud, "group")) == (1, 1)
     assert group_of(cloud, "group")["TargetGroupARNs"] == cloud.true_ids("target_group")

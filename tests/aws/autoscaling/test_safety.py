@@ -135,7 +135,8 @@ def test_a_plan_lets_go_what_an_earlier_state_takes_off_the_group(cloud, web, hi
 
     assert list(highstate(staying, test=True).failures) == ["template", "balancer"]
     assert highstate(states, test=True).ok().changes == highstate(states).ok().changes
-    assert sorted(cloud.leftovers()) == ["asg web", "launch_config next"]
+    left = [each for each in cloud.leftovers() if "/salt-ext/launch-configurations/" not in each]
+    assert sorted(left) == ["asg web", "launch_config next"]
 
 
 def test_a_misspelt_type_fails_before_anything_changes(cloud, web, apply):

@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 
 from tests.aws.autoscaling.helpers import converges, ok, refused, versions
-from tests.support.minion import PUBLIC_KEY
+from tests.support.minion import PUBLIC_KEY, state
 from tests.support.stack import named
 
 SECRET = "#!/bin/sh\necho hunter2-hunter2\n"
@@ -156,7 +156,9 @@ def test_the_marks_of_a_configuration_deleted_from_outside_do_not_pile_up(cloud,
         clock.sleep(600)
     assert len(parameters()) == 1
 
-    ok(apply("aws_launch_config.present", "web", **machine))
+    scaling.create_launch_configuration(
+        LaunchConfigurationName="web", ImageId=cloud.image, InstanceType="t3.micro"
+    )
     assert not ok(apply("aws_launch_config.absent", "web", stack="blue"))["changes"]
     scaling.delete_launch_configuration(LaunchConfigurationName="web")
     clock.sleep(600)
@@ -171,3 +173,26 @@ def test_an_account_without_launch_configurations_is_told_so(cloud, apply):
     result = apply("aws_launch_config.present", "web", image=cloud.image, instance_type="t3.micro")
     assert (result["result"], result["changes"]) == (False, {})
     assert "since October 2024" in result["comment"] and "aws_launch_template" in result["comment"]
+
+
+def test_a_destroy_without_a_stack_removes_only_the_configuration_that_we_made(cloud, infra):
+    cloud.aws("autoscaling").create_launch_configuration(
+        LaunchConfigurationName="theirs", ImageId=cloud.image, InstanceType="t3.micro"
+    )
+    machine = {"image": cloud.image, "instance_type": "t3.micro"}
+    sls = {name: state("aws_launch_config.present", **machine) for name in ("ours", "theirs")}
+    infra.ok("apply", sls)
+
+    infra.ok("destroy", sls, confirm=True)
+
+    assert cloud.leftovers() == ["launch_config theirs"]
+
+
+def test_without_a_stack_a_configuration_needs_no_right_to_ssm(cloud, apply):
+    cloud.refuse("*Parameter*", "AccessDeniedException", times=1000)
+    machine = {"image": cloud.image, "instance_type": "t3.micro"}
+
+    assert "`adopt`" in ok(apply("aws_launch_config.present", "web", **machine))["warnings"][0]
+    assert apply("aws_launch_config.present", "web", protect=True, **machine)["result"] is False
+    ok(apply("aws_launch_config.absent", "web"))
+    assert cloud.leftovers() == []

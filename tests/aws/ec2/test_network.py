@@ -122,7 +122,7 @@ class TestTags:
         assert cause in refused("aws_vpc.present", name, cidr_block="10.0.0.0/16", tags=tags)
 
     def test_as_many_as_there_is_room_for(self, converge):
-        tags = {f"k{n}": "" for n in range(48)}
+        tags = {f"k{n}": "" for n in range(47)}
 
         converge("aws_vpc.present", "main", cidr_block="10.0.0.0/16", tags=tags)
 
@@ -322,9 +322,7 @@ class TestRouteTable:
 
 def test_a_cloud_that_drops_the_tags_of_a_create(cloud, converge, ec2):
     def drop_tags(_):
-        ec2.delete_tags(
-            Resources=cloud.true_ids("vpc"), Tags=[{"Key": "Name"}, {"Key": "salt-ext:token"}]
-        )
+        ec2.delete_tags(Resources=cloud.true_ids("vpc"))
 
     dropped = cloud.after("CreateVpc", drop_tags)
 

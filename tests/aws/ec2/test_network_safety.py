@@ -183,7 +183,7 @@ def test_a_nat_that_keeps_its_address_goes_first(cloud, salt, apply, converge, s
 
     converge(NAT, "out", subnet="web-b", allocation_id="fixed", replace=True)
 
-    assert cloud.writes()[-2:] == ["DeleteNatGateway", "CreateNatGateway"]
+    assert cloud.writes()[-3:] == ["DeleteNatGateway", "CreateNatGateway", "CreateTags"]
 
 
 def test_a_nat_delete_may_take_25_minutes(cloud, apply, clock, subnet):

@@ -1,6 +1,5 @@
 """Auto Scaling groups. This file plans their life: create, mend, roll, wait and delete."""
 
-import contextlib
 import dataclasses
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, cast
@@ -11,11 +10,12 @@ from salt_ext.aws.autoscaling.asg.fleet import Fleet
 from salt_ext.aws.autoscaling.asg.highstates import on_master
 from salt_ext.aws.client import Account
 from salt_ext.aws.ec2.launch.place import other_vpc
+from salt_ext.aws.failures import DENIED
 from salt_ext.core import registry
 from salt_ext.core.errors import InputError, ProviderError
 from salt_ext.core.plan import SELF, Changes, Plan, Step, change, is_planned, target_of
 from salt_ext.core.reader import Reader
-from salt_ext.core.resource import Resource, label, without_none
+from salt_ext.core.resource import Resource, label, mark_of, without_none
 from salt_ext.core.survey import State, Survey
 
 _SETTINGS = tuple(field for field in Settings.model_fields if field != "vpc")
@@ -196,7 +196,8 @@ class AutoScalingGroup(Fleet):
             changes = change("roll", "interrupted", None)
             for name in sizes.SIZES:
                 changes |= change(name, found[name], resting[name])
-            steps.insert(0, self.step("restore_sizes", found, changes))
+            restore = self.step("restore_sizes", found, changes)
+            steps.insert(0, dataclasses.replace(restore, cuts=True))
         if old:
             roll.check_possible(after)
             steps.append(self._roll_step(reader, wanted, found, old))
@@ -311,11 +312,19 @@ def _home(survey: Survey, found: Resource) -> str | None:
     return next((each["vpc_id"] for each in subnets if each), None)
 
 
+def _instances(reader: Reader, ids: list[str]) -> dict[str, Resource]:
+    """Return members as EC2 shows them, by id. The gate learns their marks from this read."""
+    try:
+        return {} if reader.batched else {it["id"]: it for it in reader.many("aws_instance", ids)}
+    except ProviderError as error:
+        if error.code not in DENIED:
+            raise
+        return {}
+
+
 def _named(reader: Reader, ids: list[str]) -> str:
-    """Members by name and id. Auto Scaling does not know their names, and EC2 need not tell."""
-    known = {}
-    with contextlib.suppress(ProviderError):
-        known = {} if reader.batched else {it["id"]: it for it in reader.many("aws_instance", ids)}
+    """Return members by name and id. Auto Scaling itself does not know their names."""
+    known = _instances(reader, ids)
     return ", ".join(label(known.get(each, {"id": each})) for each in ids)
 
 
@@ -323,15 +332,16 @@ def _with_scale_in(reader: Reader, step: Step, found: Resource, after: Resource)
     count = members.leaving(after)
     if step.changes.keys().isdisjoint(sizes.SIZES) or not count:
         return step
-    ids = [each["id"] for each in members.active(found) if not each["protected"]]
-    if count < len(ids):
-        if not reader.batched:
-            reader.cloud.warn(
-                f"Auto Scaling ends {count} of {_named(reader, ids)}, by its termination policies."
-            )
-        return step
-    note, ends = f"That ends {_named(reader, ids)}.", [("aws_instance", each) for each in ids]
-    return dataclasses.replace(step, note=note, ends=ends)
+    ids = members.at_risk(found)
+    names = _named(reader, ids)
+    if count >= len(ids):
+        ends = [("aws_instance", each) for each in ids]
+        return dataclasses.replace(step, note=f"That ends {names}.", ends=ends, cuts=True)
+    if not reader.batched:
+        reader.cloud.warn(f"Auto Scaling ends {count} of {names}, by its termination policies.")
+    # AWS picks, so each member that has `protect` must count as one that goes.
+    marked = [it["id"] for it in _instances(reader, ids).values() if mark_of(it, "protect")]
+    return dataclasses.replace(step, ends=[("aws_instance", each) for each in marked], cuts=True)
 
 
 def _as_wanted(wanted: GroupArgs, found: Resource) -> Resource:

@@ -53,7 +53,23 @@ class Fleet(Group):
         """
         return serving.wait(aws, group, past_failures or (), _highstates(aws, wait_for_highstate))
 
-    @operation(example="web batch_size=2")
+    def lost_by_roll(
+        self,
+        aws: Account,
+        name: str | None = None,
+        group: Resource | None = None,
+        instances: list[str] | None = None,
+        outdated: bool = False,
+    ) -> list[tuple[str, Resource]]:
+        """Return the members that a direct call of ``replace`` or ``roll`` would end."""
+        group = group or self.need(aws, name or "")
+        ids = {each["id"] for each in members.active(group)}
+        if instances is not None or outdated:
+            old = members.outdated(group, members.source_of(aws, group)) if outdated else []
+            ids &= {*(instances or ()), *old}
+        return members.as_parts(aws, sorted(ids))
+
+    @operation(example="web batch_size=2", destroys="lost_by_roll")
     def replace(
         self,
         aws: Account,
@@ -87,6 +103,7 @@ class Fleet(Group):
         *(_TERMINATE, "StartInstanceRefresh", "DescribeInstanceRefreshes"),
         updates=["replace_outdated", "replace_instances"],
         example="web i-0123456789abcdef0",
+        destroys="lost_by_roll",
     )
     def roll(
         self,

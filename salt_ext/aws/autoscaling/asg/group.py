@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from salt_ext.aws import lag, tagging
 from salt_ext.aws.arguments import chunks, to_api
 from salt_ext.aws.autoscaling import api
-from salt_ext.aws.autoscaling.asg import members, parts, settings, view
+from salt_ext.aws.autoscaling.asg import members, parts, settings, sizes, view
 from salt_ext.aws.autoscaling.asg.arguments import (
     BALANCERS,
     SOURCE,
@@ -28,7 +28,6 @@ from salt_ext.core.dependents import dependent
 from salt_ext.core.errors import ProviderError
 from salt_ext.core.fields import Argument
 from salt_ext.core.operation import Found, Parameters, operation
-from salt_ext.core.ownership import check_delete
 from salt_ext.core.plan import plain, target_of
 from salt_ext.core.resource import Resource, Where, without_none
 from salt_ext.core.values import Flag, Many, Name, Text, TextMap
@@ -223,7 +222,18 @@ class Group(api.ScalingKind[GroupArgs]):
         marks = {key: value for key, value in tags.items() if key.startswith(tagging.OURS)}
         return params | {"Tags": [*params["Tags"], *_tags(params[self.key], marks)]}
 
-    @operation("UpdateAutoScalingGroup", *_LAUNCHING, example="web desired_capacity=3")
+    def lost_by_update(self, aws: Account, name: str, **given: Any) -> list[tuple[str, Resource]]:
+        """Return the members that a direct call of ``update`` may end, by lowering the sizes."""
+        group = self.need(aws, name)
+        after = group | sizes.clamped(group | Settings.check(given).given(*sizes.SIZES))
+        return members.as_parts(aws, members.at_risk(group) if members.leaving(after) else [])
+
+    @operation(
+        "UpdateAutoScalingGroup",
+        *_LAUNCHING,
+        example="web desired_capacity=3",
+        destroys="lost_by_update",
+    )
     def update(self, aws: Account, name: Name, **given: Any) -> Resource:
         """
         Change the launch source, mixed instances policy, sizes, subnets or zones, health check,
@@ -366,7 +376,13 @@ class Group(api.ScalingKind[GroupArgs]):
     def send_delete(self, aws: Account, found: Resource, **params: Any) -> Reply:
         return super().send_delete(aws, found, ForceDelete=found.get("force", False))
 
-    @operation("UpdateAutoScalingGroup", "ResumeProcesses")
+    def lost_by_delete(self, aws: Account, name: str) -> list[Resource | tuple[str, Resource]]:
+        """Return the group that a direct call of ``delete`` would delete, and its members."""
+        if not (found := self.find_one(aws, name)) or not self.alive(found):
+            return []
+        return [found, *members.as_parts(aws, [each["id"] for each in found["instances"]])]
+
+    @operation("UpdateAutoScalingGroup", "ResumeProcesses", destroys="lost_by_delete")
     def delete(self, aws: Account, name: Name, force: Flag = False) -> Resource | None:
         """
         Drain the group, delete it and wait until it is gone. Returns it, or None if there was none.
@@ -378,8 +394,6 @@ class Group(api.ScalingKind[GroupArgs]):
         if not self.alive(found):
             self.wait_gone(aws, [found])
             return found
-        if not aws.in_state:
-            check_delete(self.noun, found)
         if not force:
             members.drain(aws, found)
         self.remove(aws, found | {"force": force})

@@ -1,10 +1,11 @@
 """A group's machines: which count, which are outdated, and ending them."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from salt_ext.aws.autoscaling import api
 from salt_ext.aws.autoscaling.asg import view
 from salt_ext.aws.client import Account
+from salt_ext.aws.failures import DENIED
 from salt_ext.core import registry
 from salt_ext.core.errors import InputError, ProviderError
 from salt_ext.core.plan import Changes, change
@@ -12,6 +13,7 @@ from salt_ext.core.resource import Resource
 from salt_ext.core.wait import NotYet, within
 
 TIMEOUT = 900.0
+INSTANCE = "aws_instance"
 
 
 def active(group: Resource) -> list[Resource]:
@@ -42,6 +44,21 @@ def leaving(group: Resource) -> int:
         return 0
     surplus = (units(active(group)) - group["desired_capacity"]) // heaviest(group)
     return int(max(min(surplus, sum(not it["protected"] for it in active(group))), 0))
+
+
+def at_risk(group: Resource) -> list[str]:
+    """Return the ids among which the group picks when it scales in."""
+    return [each["id"] for each in active(group) if not each["protected"]]
+
+
+def as_parts(aws: Account, ids: Sequence[str]) -> list[tuple[str, Resource]]:
+    """Return members as the gate takes the parts of a direct call. Only EC2 knows their marks."""
+    try:
+        return [(INSTANCE, each) for each in registry.kind(INSTANCE).find(aws, ids)]
+    except ProviderError as error:
+        if error.code not in DENIED:
+            raise
+        return []
 
 
 def version_number(version: str, template: Resource) -> str:

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Collection, Iterator
+from typing import Any
 
 from salt_ext.aws import tagging
 from salt_ext.aws.autoscaling.asg import parts, sizes
@@ -18,8 +19,10 @@ _BALANCERS = {"load_balancers": "aws_elb", "target_groups": "aws_target_group"}
 _SOURCES = {"aws_launch_template": "launch_template_id", "aws_launch_config": "launch_config"}
 
 
-def step(function: str, found: Resource, changes: Changes, **arguments: object) -> Step:
-    return Step(f"aws_asg.{function}", {"name": found["id"], **arguments}, changes)
+def step(
+    function: str, found: Resource, changes: Changes, cuts: bool = False, **arguments: Any
+) -> Step:
+    return Step(f"aws_asg.{function}", {"name": found["id"], **arguments}, changes, cuts=cuts)
 
 
 def propagated(tags: Collection[str], propagate: bool | Collection[str]) -> list[str]:
@@ -44,7 +47,7 @@ def steps(wanted: GroupArgs, found: Resource) -> Iterator[Step]:
         update = step("update", found, changes, **wanted.given(*changes, *SOURCE * bool(source)))
         moved = "launch_template" in changes or "launch_config" in changes
         left = [(kind, found[key]) for kind, key in _SOURCES.items() if moved and found[key]]
-        yield dataclasses.replace(update, releases=left)
+        yield dataclasses.replace(update, releases=left, cuts=bool(_left_places(wanted, found)))
     yield from _attach_steps(wanted, found, attach=False)
     for part in others:
         yield from _part_steps(wanted, found, part)
@@ -95,6 +98,13 @@ def _placement(wanted: GroupArgs, found: Resource) -> Changes:
     return change(field, held, given)
 
 
+def _left_places(wanted: GroupArgs, found: Resource) -> set[str]:
+    """Return the subnets or zones that the group leaves. AWS then ends its members there."""
+    if wanted.subnets:
+        return set(found["subnet_ids"]) - set(wanted.subnets)
+    return set(found["zones"]) - set(wanted.zones or found["zones"])
+
+
 def _tag_steps(wanted: GroupArgs, found: Resource) -> Iterator[Step]:
     put, remove = tagging.difference(wanted.tags, wanted.purge_tags, found["tags"])
     tags, before = wanted.tags or {}, set(found["propagate_tags"])
@@ -114,7 +124,13 @@ def _tag_steps(wanted: GroupArgs, found: Resource) -> Iterator[Step]:
         changes |= change("propagate_tags", sorted(before & tags.keys()), after)
     if changes:
         yield step(
-            "set_tags", found, changes, tags=put | flipped, remove=remove, propagate_tags=after
+            "set_tags",
+            found,
+            changes,
+            bool(remove),
+            tags=put | flipped,
+            remove=remove,
+            propagate_tags=after,
         )
 
 
@@ -133,7 +149,7 @@ def _attach_steps(wanted: GroupArgs, found: Resource, attach: bool) -> Iterator[
         if attach and (new := [each for each in given if each not in held]):
             yield step("attach", found, change(field, [], new), **{field: new})
         if not attach and wanted.purge and (old := [each for each in held if each not in given]):
-            detach = step("detach", found, change(field, old, []), **{field: old})
+            detach = step("detach", found, change(field, old, []), cuts=True, **{field: old})
             yield dataclasses.replace(detach, releases=[(_BALANCERS[field], it) for it in old])
 
 
@@ -155,4 +171,4 @@ def _part_steps(wanted: GroupArgs, found: Resource, part: parts.Part) -> Iterato
         kept = held if part is parts.HOOKS else {}
         changes = change(part.field, old, [kept.get(k, {}) | it.stored() for k, it in put.items()])
         arguments = {part.field: list(put.values()), "remove": remove}
-        yield step(f"set_{part.field}", found, changes, **arguments)
+        yield step(f"set_{part.field}", found, changes, cuts=bool(remove), **arguments)

@@ -137,8 +137,9 @@ def _modify_steps(
             field: {**part, "old": _old({i: it[field]["old"] for i, it in by_id.items()}, many)}
             for field, part in next(iter(by_id.values())).items()
         }
+        strips = bool(settings.keys() & {"security_groups", "instance_profile"})
         arguments = {"instance_ids": list(by_id), "allow_stop": cuts, **settings}
-        yield Step("aws_instance.modify", arguments, together, cuts=cuts)
+        yield Step("aws_instance.modify", arguments, together, cuts=cuts or strips)
 
 
 def _volume_steps(member: Member, many: bool) -> Iterator[Step]:

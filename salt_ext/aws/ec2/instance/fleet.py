@@ -8,6 +8,7 @@ from salt_ext.aws.ec2.instance.arguments import InstanceArgs
 from salt_ext.aws.ec2.instance.changes import LIVE, NEED_STOP, UNLISTED
 from salt_ext.aws.ec2.instance.drift import Member, immovable
 from salt_ext.aws.ec2.instance.machines import ids_of
+from salt_ext.aws.ec2.instance.parts import Part
 from salt_ext.aws.ec2.instance.request import Launch
 from salt_ext.core.errors import InputError
 from salt_ext.core.plan import (
@@ -50,6 +51,8 @@ class Fleet:
     """For a launch: resolved, with all its tags."""
     goal: str | None
     size: int
+    parts: Sequence[Part] = ()
+    """What goes with the machines that are to end."""
     launched: int = 0
 
     def launch(self, count: int, changes: Changes | None = None) -> Iterator[Step]:
@@ -95,6 +98,7 @@ class Fleet:
                 change("terminated", [], ids_of(real)) | self._resized(-len(ids)),
                 "delete",
                 removes=ids,
+                ends=[(kind, it["id"]) for kind, it in self.parts if it["instance_id"] in ids],
                 note=f"It ends {', '.join(map(label, real))}." if real else "",
             )
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from salt_ext.aws.client import Account
-from salt_ext.aws.ec2.instance import checks, drift, selection
+from salt_ext.aws.ec2.instance import checks, drift, parts, selection
 from salt_ext.aws.ec2.instance.arguments import InstanceArgs
 from salt_ext.aws.ec2.instance.changes import UNLISTED
 from salt_ext.aws.ec2.instance.drift import Member
@@ -127,10 +127,12 @@ class Instance(Functions):
     def plan_absent(self, reader: Reader, wanted: InstanceArgs, doomed: list[Resource]) -> Plan:
         if not self.selects_many(wanted):
             only(doomed, self.noun, wanted.name)
+        doomed = selection.without_foreign(self, reader, wanted, doomed)
         # A lone termination that EC2 refuses is its own check.
         asks = reader.run.test or wanted.termination_protection is False
         protected = checks.protected(reader, wanted, doomed if asks else [])
-        steps = list(Fleet(wanted, None, len(doomed)).end(doomed, protected))
+        fleet = Fleet(wanted, None, len(doomed), parts.going_with(doomed, reader.many))
+        steps = list(fleet.end(doomed, protected))
         selection.check_reach(wanted, doomed, steps)
         try:
             leaving = self.among(reader, wanted, f"{self.name}.list_leaving") if wanted.wait else []
@@ -138,7 +140,7 @@ class Instance(Functions):
             leaving = []
         if leaving:
             steps.append(Step(f"{self.name}.delete", {"instance_ids": ids_of(leaving)}))
-        return _plan(steps, doomed)
+        return _plan(wanted, steps, doomed)
 
     def _converge(self, reader: Reader, wanted: InstanceArgs, goal: str | None) -> Plan:
         if wanted.count_tags is not None:
@@ -173,9 +175,8 @@ class Instance(Functions):
         patient = wanted.but(wait=True) if stale or old or wanted.allow_stop else wanted
         mending = list(drift.steps(patient, kept, goal))
         short = target - len(staying)
-        fleet = Fleet(
-            self.for_launch(reader, wanted) if short or stale else wanted, goal, len(found)
-        )
+        launch = self.for_launch(reader, wanted) if short or stale else wanted
+        fleet = Fleet(launch, goal, len(found), parts.going_with(doomed, reader.many))
         if short or stale:
             fleet.wanted.check_launch(short or 1)
         asks = reader.run.test or stale or mending or wanted.termination_protection is False
@@ -193,7 +194,7 @@ class Instance(Functions):
         selection.check_reach(wanted, found, steps)
         if not reader.batched:
             self._prove(reader, fleet.wanted, steps, kept, stale)
-        return _plan(steps, [each.found for each in kept] or found)
+        return _plan(wanted, steps, [each.found for each in kept] or found)
 
     def _target(self, wanted: InstanceArgs, found: list[Resource]) -> int:
         if wanted.instance_ids is not None:
@@ -343,8 +344,13 @@ class Instance(Functions):
         return state
 
 
-def _plan(steps: list[Step], instances: list[Resource]) -> Plan:
+def _plan(wanted: InstanceArgs, steps: list[Step], instances: list[Resource]) -> Plan:
     """``resource`` is the first of ``instances``."""
     instances = sorted(instances, key=lambda each: each["id"])
     extra = {"instances": instances, "instance_ids": ids_of(instances)}
-    return Plan(steps, instances[0] if instances else None, extra)
+    plan = Plan(steps, instances[0] if instances else None, extra)
+    if wanted.instance_ids == []:
+        plan.outcome = "is left as it is: `instance_ids` is an empty list, which selects nothing"
+        if wanted.image:
+            plan.notes.append("To launch a machine, leave `instance_ids` out.")
+    return plan

@@ -7,16 +7,17 @@ from salt_ext.aws.arguments import chunks
 from salt_ext.aws.calls import Delete
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.ec2.describe import Describe
+from salt_ext.aws.ec2.instance import parts
 from salt_ext.aws.ec2.instance.arguments import InstanceArgs
 from salt_ext.aws.ec2.kind import MOST_IDS, Ec2Kind
 from salt_ext.aws.ec2.launch.machine import MetadataOptions
 from salt_ext.aws.iam import instance_profile
 from salt_ext.aws.tagging import TagSelector, reserved
+from salt_ext.core import registry
 from salt_ext.core.errors import Blocked, InputError, ProviderError
 from salt_ext.core.finder import not_found
 from salt_ext.core.operation import operation
-from salt_ext.core.ownership import check_delete
-from salt_ext.core.resource import Resource
+from salt_ext.core.resource import Resource, digest
 from salt_ext.core.values import Flag, Lower, Many, Name
 
 State = Annotated[
@@ -117,6 +118,7 @@ class Machines(Ec2Kind[InstanceArgs]):
                 if each.get("Ebs", {}).get("VolumeId")
             },
             "restart_pending": RESTART in found["marks"],
+            "token_is_own": _token_is_own(item, found["token"]),
         }
 
     def chosen(self, aws: Account, name: str | None, ids: Sequence[str] | None) -> list[Resource]:
@@ -228,25 +230,38 @@ class Machines(Ec2Kind[InstanceArgs]):
         """Wait until no instance is pending or stopping."""
         return self.settle(aws, self.chosen(aws, name, instance_ids))
 
+    def _to_terminate(
+        self, aws: Account, name: str | None, ids: Sequence[str] | None
+    ) -> list[Resource]:
+        """Return the instances that are selected and not yet terminated."""
+        _check_selector(name, ids)
+        if name:
+            return list(filter(None, [self.find_one(aws, name)]))
+        listed = self.find(aws, ids, dead=True)
+        return [it for it in listed if it["id"] in (ids or ()) and it["state"] != "terminated"]
+
+    def lost_by_delete(
+        self, aws: Account, name: str | None = None, instance_ids: Sequence[str] | None = None
+    ) -> list[Resource | parts.Part]:
+        """Return the instances that a direct call of ``delete`` would end, and their parts."""
+        live = list(filter(self.alive, self._to_terminate(aws, name, instance_ids)))
+        return [
+            *live,
+            *parts.going_with(live, lambda kind, ids: registry.kind(kind).find(aws, ids)),
+        ]
+
     @operation(
-        "CancelSpotInstanceRequests",
-        "DescribeInstanceAttribute",
-        "ModifyInstanceAttribute",
+        *("CancelSpotInstanceRequests", "DescribeInstanceAttribute", "ModifyInstanceAttribute"),
+        *("DescribeVolumes", "DescribeNetworkInterfaces"),
         example="web-1",
+        destroys="lost_by_delete",
     )
     def delete(
         self, aws: Account, name: Name | None = None, instance_ids: Ids = None, wait: Flag = True
     ) -> list[Resource]:
         """Terminate instances in one call, and wait until all are gone. Missing ones are fine."""
-        _check_selector(name, instance_ids)
-        if name:
-            instances = list(filter(None, [self.find_one(aws, name)]))
-        else:
-            listed, ids = self.find(aws, instance_ids, dead=True), set(instance_ids or ())
-            instances = [it for it in listed if it["id"] in ids and it["state"] != "terminated"]
+        instances = self._to_terminate(aws, name, instance_ids)
         live = [each for each in instances if self.alive(each)]
-        for each in () if aws.in_state else live:
-            check_delete(self.noun, each)
         # A persistent Spot request would launch a successor.
         if requests := [each["spot_request_id"] for each in live if each["spot_request_id"]]:
             aws.ec2.cancel_spot_instance_requests(
@@ -261,6 +276,21 @@ class Machines(Ec2Kind[InstanceArgs]):
         if instances:
             self.wait_gone(aws, instances, None if wait else "InstanceLeaving")
         return instances
+
+
+def _token_is_own(item: Reply, token: str | None) -> bool | None:
+    """
+    Return whether the launch that ``token`` stands for made this instance, or None if unknown.
+
+    EC2 keeps a launch's client token on its instances, and a copy of their tags does not bring that
+    along. Of a user's own `client_token`, the tag holds the digest.
+    """
+    if not token or not (sent := item.get("ClientToken")):
+        return None
+    if token in (sent, digest(sent)):
+        return True
+    # EC2 may launch a Spot instance on its own behalf, with a client token of its own.
+    return None if item.get("InstanceLifecycle") == "spot" else False
 
 
 def _check_selector(name: str | None, ids: Sequence[str] | None) -> None:

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from salt_ext.aws.ec2.instance.arguments import InstanceArgs
 from salt_ext.aws.ec2.instance.machines import Machines, ids_of
+from salt_ext.core import ownership
 from salt_ext.core.errors import InputError
 from salt_ext.core.plan import Resolved, Step, change, differences, is_planned
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import (
     Resource,
+    is_ours,
     label,
-    made_by_us,
     mark_of,
 )
 
@@ -62,7 +63,7 @@ def check_counted(
     foreign = [
         each
         for each in counted
-        if not is_ours(each)
+        if not (is_ours(each) or is_planned(each["id"]))
         and (each["id"] in ids_of(doomed) or (crowded and (each["launch_time"] or "") >= oldest))
     ]
     if foreign:
@@ -71,6 +72,19 @@ def check_counted(
             "which salt-ext did not make. Change their tags so that they are not counted or, "
             "to let the count end them too, set `adopt: True`."
         )
+
+
+def without_foreign(
+    kind: Machines, reader: Reader, wanted: InstanceArgs, counted: list[Resource]
+) -> list[Resource]:
+    """Return the machines that ``absent`` may end by a count, and report the others as left."""
+    if wanted.adopt or not wanted.counts:
+        return counted
+    foreign = [each for each in counted if not (is_ours(each) or is_planned(each["id"]))]
+    for each in foreign:
+        fix = "set `adopt: True` or give its id in `instance_ids`"
+        ownership.leave(kind, reader, each, "salt-ext did not create it", fix, ours=False)
+    return [each for each in counted if each not in foreign]
 
 
 def name_steps(kind: Machines, wanted: InstanceArgs, kept: Sequence[Resource]) -> Iterator[Step]:
@@ -84,11 +98,6 @@ def name_steps(kind: Machines, wanted: InstanceArgs, kept: Sequence[Resource]) -
         if each["name"] != name:
             renaming = change("name", each["name"], name)
             yield kind.step("set_tags", each, renaming, tags={"Name": name})
-
-
-def is_ours(found: Resource) -> bool:
-    """Return whether salt-ext made or adopted an instance, or a dry run would have made it."""
-    return is_planned(found["id"]) or made_by_us(found) or bool(mark_of(found, "stack"))
 
 
 def planned_launches(reader: Reader, kind: str) -> list[Resource]:

@@ -206,3 +206,21 @@ class TestMachinesThatSaltExtDidNotMake:
             converge(PRESENT, "web", exact_count=count, **machine)
 
         assert cloud.true_ids("instance") == [theirs]
+
+    def test_absent_with_a_count_leaves_one(self, cloud, apply, converge, stranger, machine):
+        pool = {"count_tags": {"pool": "a"}}
+        apply(PRESENT, "web", exact_count=1, **pool, **machine)
+        theirs = stranger(pool="a")
+
+        result = converge("aws_instance.absent", "web", **pool)
+
+        assert [each["id"] for each in result["left"]] == cloud.true_ids("instance") == [theirs]
+        converge("aws_instance.absent", "web", adopt=True, **pool)
+        assert cloud.true_ids("instance") == []
+
+
+@pytest.mark.parametrize("goal", ["present", "running", "stopped", "absent"])
+def test_an_empty_list_of_ids_says_that_it_selects_nothing(unchanged, machine, goal):
+    comment = unchanged(f"aws_instance.{goal}", "web", instance_ids=[], **machine)["comment"]
+
+    assert "selects nothing" in comment and "is absent" not in comment
