@@ -12,6 +12,7 @@ from salt_ext.aws.calls import Create, Delete, Tagging
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.failures import DENIED
 from salt_ext.aws.kind import AwsKind
+from salt_ext.aws.sns import publishers
 from salt_ext.core.arguments import Model
 from salt_ext.core.fields import Api, Required
 from salt_ext.core.operation import operation
@@ -164,6 +165,7 @@ class Alarm(AwsKind[AlarmArgs]):
     deletion = Delete("delete_alarms", "AlarmDeleted")
     tag_calls = Tagging("tag_resource", "untag_resource", "ResourceARN", "arn")
     reads = ("DescribeAlarms", "ListTagsForResource")
+    calls = publishers.CALLS
     guarded = True
 
     def convert(self, item: Reply) -> Resource:
@@ -219,6 +221,11 @@ class Alarm(AwsKind[AlarmArgs]):
 
     def unnamed_needs(self, given: Mapping[str, Any], named: Any) -> tuple[str, ...]:
         return tuple(kind for key, kind in _WATCHED.items() if not given or key in str(given))
+
+    def resolve(self, reader: Reader, wanted: AlarmArgs, found: Resource | None) -> AlarmArgs:
+        targets = [arn for arns in wanted.given(*ACTIONS).values() for arn in arns]
+        publishers.check(reader, targets, "cloudwatch")
+        return super().resolve(reader, wanted, found)
 
     def plan_update(self, wanted: AlarmArgs, found: Resource) -> Iterator[Step]:
         yield from self.tag_steps(wanted, {"tags": {}, **found})

@@ -2,14 +2,14 @@
 
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from salt_ext.aws.hidden import SecretText
 from salt_ext.aws.named import KMS_KEY
 from salt_ext.aws.rds.kind import RdsArgs
 from salt_ext.aws.rds.parameter_group import Values
+from salt_ext.aws.rds.versions import Engine, Family
 from salt_ext.core.fields import Api, CreateOnly, Fixed, Hidden, Place, Ref, Selector
-from salt_ext.core.values import Count, Flag, Many, Name, Word, yes_or_no
+from salt_ext.core.values import Count, Flag, Many, Name, SecretText, Word, yes_or_no
 
 FinalSnapshot = Annotated[bool | Word, BeforeValidator(yes_or_no)]
 _EITHER = (
@@ -17,11 +17,22 @@ _EITHER = (
     ("parameters", "parameter_group"),
     ("password", "replica_of"),
     ("password_pillar", "replica_of"),
+    ("snapshot", "replica_of"),
 )
 
 
+def _offered_days(days: int) -> int:
+    if days not in (7, 731, *range(31, 714, 31)):
+        raise ValueError(f"AWS offers 7, 731, and the multiples of 31 between them, not {days}")
+    return days
+
+
+_InsightsDays = Annotated[Count, AfterValidator(_offered_days)]
+_LogTypes = Annotated[Many[Word], AfterValidator(lambda types: sorted({*types}))]
+
+
 class InstanceArgs(RdsArgs):
-    engine: Annotated[Word | None, Api("Engine"), Fixed] = None
+    engine: Annotated[Engine | None, Api("Engine"), Fixed] = None
     """Such as `postgres` or `mysql`. Required for a new one."""
     engine_version: Annotated[Name | None, Api("EngineVersion")] = None
     """In quotes. `'16'` is any 16.x, and so is a minor version that AWS has since upgraded."""
@@ -34,7 +45,7 @@ class InstanceArgs(RdsArgs):
     storage_type: Annotated[Word | None, Api("StorageType")] = None
     """Such as `gp3` or `io2`."""
     iops: Annotated[Count | None, Api("Iops")] = None
-    """Required for io1 and io2."""
+    """Required for io1 and io2. A gp3 disk takes it from 400 GiB on."""
     username: Annotated[Name | None, Api("MasterUsername"), Fixed] = None
     """Of the administrator. Required for a new one."""
     password: Annotated[SecretText | None, Api("MasterUserPassword"), Hidden, CreateOnly] = Field(
@@ -72,7 +83,7 @@ class InstanceArgs(RdsArgs):
     """Default: the VPC's default group."""
     parameters: Values | None = None
     """The engine's settings. They become a parameter group of the database's name."""
-    parameter_family: Annotated[Word | None, CreateOnly] = None
+    parameter_family: Annotated[Family | None, CreateOnly] = None
     """Of that group. Default: the engine version's."""
     parameter_group: Annotated[
         Word | None,
@@ -110,12 +121,30 @@ class InstanceArgs(RdsArgs):
     """Such as `license-included`."""
     character_set: Annotated[Name | None, Api("CharacterSetName"), CreateOnly] = None
     """For Oracle."""
-    monitoring_interval: Annotated[Count | None, Api("MonitoringInterval"), CreateOnly] = None
+    monitoring_interval: Annotated[Count | None, Api("MonitoringInterval")] = None
     """The seconds between the readings of Enhanced Monitoring."""
     monitoring_role: Annotated[
-        Name | None, Api("MonitoringRoleArn"), Ref("aws_iam_role", "arn", as_is="arn:"), CreateOnly
+        Name | None, Api("MonitoringRoleArn"), Ref("aws_iam_role", "arn", as_is="arn:")
     ] = None
     """The role that sends those to CloudWatch Logs."""
+    iam_authentication: Annotated[
+        Flag | None,
+        Api("EnableIAMDatabaseAuthentication", "IAMDatabaseAuthenticationEnabled", default=False),
+    ] = None
+    """Whether its users may log in with a token from IAM."""
+    log_exports: Annotated[
+        _LogTypes | None,
+        Api("EnableCloudwatchLogsExports", "sort(EnabledCloudwatchLogsExports || `[]`)"),
+    ] = None
+    """All the logs that it sends to CloudWatch Logs, such as `[postgresql, upgrade]`."""
+    performance_insights: Annotated[
+        Flag | None, Api("EnablePerformanceInsights", "PerformanceInsightsEnabled", default=False)
+    ] = None
+    """Whether Performance Insights records its load."""
+    performance_insights_days: Annotated[
+        _InsightsDays | None, Api("PerformanceInsightsRetentionPeriod")
+    ] = None
+    """Turns that on, and keeps the records for 7 days, a multiple of 31, or 731. Default: 7."""
     domain: Annotated[Name | None, Api("Domain", "DomainMemberships[0].Domain"), CreateOnly] = None
     """The id of the Active Directory that it joins."""
     domain_role: Annotated[
@@ -129,6 +158,8 @@ class InstanceArgs(RdsArgs):
         Fixed,
     ] = None
     """The database that it is a read replica of, and takes its engine and its users from."""
+    snapshot: Annotated[Name | None, Api("DBSnapshotIdentifier"), CreateOnly] = None
+    """The name or the ARN of a snapshot from which a new one takes its data, engine and users."""
     apply_immediately: Flag = True
     """Make changes now, with those that were pending. False waits for the maintenance window."""
     allow_major_upgrade: Flag = False
@@ -143,6 +174,10 @@ class InstanceArgs(RdsArgs):
                 raise ValueError("give `{}` or `{}`, not both".format(*pair))
         if self.kms_key and self.encrypted is False:
             raise ValueError("`kms_key` contradicts `encrypted: False`")
+        if self.performance_insights_days:
+            if self.performance_insights is False:
+                raise ValueError("`performance_insights_days` needs `performance_insights`")
+            self.performance_insights = True
         for name in ("subnets", "security_groups"):
             if getattr(self, name) == []:
                 raise ValueError(f"`{name}` is empty; give some, or leave the argument out")

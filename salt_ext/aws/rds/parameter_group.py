@@ -9,12 +9,13 @@ from salt_ext.aws.calls import Create, Delete
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.named import for_a_while
 from salt_ext.aws.rds.kind import Group, RdsArgs
+from salt_ext.aws.rds.versions import Family
 from salt_ext.core.fields import Api, CreateOnly, Fixed, Required
 from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import Changes, Step, part_differences
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource
-from salt_ext.core.values import Flag, Many, Name, TextMap, Word
+from salt_ext.core.values import Flag, Many, Name, TextMap
 
 _BITS = {"True": "1", "False": "0"}
 Values = Annotated[TextMap, AfterValidator(lambda it: {k: _BITS.get(v, v) for k, v in it.items()})]
@@ -22,7 +23,7 @@ Values = Annotated[TextMap, AfterValidator(lambda it: {k: _BITS.get(v, v) for k,
 
 
 class ParameterGroupArgs(RdsArgs):
-    family: Annotated[Word | None, Api("DBParameterGroupFamily"), Required, Fixed] = None
+    family: Annotated[Family | None, Api("DBParameterGroupFamily"), Required, Fixed] = None
     """Such as `postgres16`."""
     description: Annotated[Name | None, Api("Description"), CreateOnly] = None
     """Default: its name."""

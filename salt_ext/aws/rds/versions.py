@@ -1,12 +1,36 @@
-"""Engine versions. AWS moves the minor one by itself, and never goes back."""
+"""Engines and their versions. AWS raises the minor version by itself, and never goes back."""
 
 import re
 from collections.abc import Iterator
+from typing import Annotated
+
+from pydantic import AfterValidator
 
 from salt_ext.aws.client import Account
 from salt_ext.aws.failures import DENIED
 from salt_ext.core.errors import InputError
 from salt_ext.core.resource import Resource
+from salt_ext.core.values import Word
+
+_ENGINES = r"postgres|mysql|mariadb|docdb|neptune|aurora(-\S+)?|(oracle|sqlserver|db2|custom)-\S+"
+
+
+def _as_rds_spells_it(name: str) -> str:
+    return re.sub(r"^postgresql(?=\d|$)", "postgres", name)
+
+
+def _known_engine(engine: str) -> str:
+    if not re.fullmatch(_ENGINES, engine):
+        raise ValueError(
+            f"RDS has no engine {engine!r:.60}. Give postgres, mysql, mariadb, or an edition such "
+            "as oracle-ee, sqlserver-ex or db2-se"
+        )
+    return engine
+
+
+Family = Annotated[Word, AfterValidator(_as_rds_spells_it)]
+"""The family of a parameter group, such as ``postgres16``."""
+Engine = Annotated[Family, AfterValidator(_known_engine)]
 
 
 def _numbers(version: str) -> list[int]:
@@ -20,7 +44,7 @@ def _major(engine: str, version: str) -> list[int]:
 
 
 def is_due(wanted: str, found: Resource, allow_major: bool) -> bool:
-    """Whether ``found`` has yet to be upgraded. What cannot be done is refused."""
+    """Return whether ``found`` has yet to be upgraded. Refuse a change that RDS cannot make."""
     held, engine = found["engine_version"] or wanted, found["engine"]
     if f"{held}.".startswith(f"{wanted}."):
         return False
@@ -41,7 +65,7 @@ def is_due(wanted: str, found: Resource, allow_major: bool) -> bool:
 
 
 def check_offered(aws: Account, engine: str, instance_class: str, version: str | None) -> bool:
-    """Before a replace deletes the old one. RDS itself refuses an engine that it does not know."""
+    """Fail if RDS does not offer the engine on this class. Return False if it will not say."""
 
     def offered(**narrowed: str) -> Iterator[str]:
         return aws.api("rds").each(

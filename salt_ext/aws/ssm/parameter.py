@@ -1,10 +1,11 @@
 """Parameters in Parameter Store."""
 
+import dataclasses
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Annotated, Any, ClassVar
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, WrapValidator, model_validator
 
 from salt_ext.aws import hidden, tag_index
 from salt_ext.aws.arguments import Tagged, chunks, spelled, to_api
@@ -14,24 +15,45 @@ from salt_ext.aws.named import KMS_KEY, NamedKind, settings
 from salt_ext.core.errors import InputError
 from salt_ext.core.fields import Api, Hidden, Required
 from salt_ext.core.operation import Found, operation
-from salt_ext.core.plan import HIDDEN, Changes, change
+from salt_ext.core.plan import HIDDEN, Changes, Step, change
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource
 from salt_ext.core.survey import State, Survey
-from salt_ext.core.values import Name, Text
+from salt_ext.core.values import Name, SecretText, Text, as_declared
 
 SECURE = "SecureString"
 _SETTINGS = ("value", "type", "description", "kms_key", "tier")
 _Type = Annotated[str, spelled(SECURE, "String", "StringList")]
-_Value = Annotated[
-    hidden.SecretText, BeforeValidator(lambda it: str(it) if type(it) is int else it)
-]
 _Tier = Annotated[str, spelled("Standard", "Advanced")]
+
+
+class _Joined(str):
+    """The items of a list, with the commas that a ``StringList`` has between them."""
+
+    __slots__ = ()
+
+
+def _text_or_list(value: Any, check: Callable[[Any], str]) -> str:
+    if not isinstance(value, list | tuple):
+        return check(value)
+    items = [check(item) for item in value or [""]]
+    if any("," in item for item in items):
+        raise ValueError("an item has a comma, at which a StringList would split it")
+    return _Joined(",".join(items))
+
+
+def _check_list(value: str | None, parameter_type: str | None) -> None:
+    """A list never chooses the type by itself, since that would store it without encryption."""
+    if isinstance(value, _Joined) and parameter_type != "StringList":
+        raise InputError("A list as `value` needs `type: StringList`, which is not encrypted.")
+
+
+_Value = Annotated[SecretText, WrapValidator(_text_or_list)]
 
 
 class ParameterArgs(Tagged):
     value: Annotated[_Value | None, Api("Value"), Required, Hidden] = Field(None, repr=False)
-    """A new version is written only when something differs."""
+    """Text, with a number in quotes. A `StringList` also takes a list."""
     value_pillar: Name | None = None
     """The pillar key that holds the value, which then stays out of Salt's cache of the SLS."""
     type: Annotated[_Type | None, Api("Type", default=SECURE)] = None
@@ -54,7 +76,8 @@ class Parameter(NamedKind[ParameterArgs]):
     """
     Ensure that a parameter exists. A new one is a ``SecureString``.
 
-    No plan shows a value. ``get`` and the export show it unless it is a ``SecureString``.
+    Plans, ``get`` and the export show the value, unless the parameter is a ``SecureString``. No
+    plan shows a value that comes from ``value_pillar``.
 
     .. code-block:: yaml
 
@@ -128,9 +151,9 @@ class Parameter(NamedKind[ParameterArgs]):
     def resolve(
         self, reader: Reader, wanted: ParameterArgs, found: Resource | None
     ) -> ParameterArgs:
-        return super().resolve(
-            reader, hidden.from_pillar(reader.cloud.host, wanted, "value"), found
-        )
+        wanted = hidden.from_pillar(reader.cloud.host, wanted, "value")
+        _check_list(wanted.value, wanted.type or (found or {}).get("type"))
+        return super().resolve(reader, wanted, found)
 
     def detail(self, reader: Reader, wanted: ParameterArgs, found: Resource) -> Resource:
         if found["type"] == SECURE and wanted.type not in (None, SECURE):
@@ -138,13 +161,23 @@ class Parameter(NamedKind[ParameterArgs]):
         if wanted.value and not reader.call(
             "aws_parameter.has_value", name=found["id"], value=wanted.value
         ):
-            return {**found, "outdated": True}
+            shown = _is_plain(wanted, found) and reader.call("aws_parameter.get", name=found["id"])
+            return {**found, "outdated": True, **({"value": shown["value"]} if shown else {})}
         return found
 
     def compare(self, wanted: ParameterArgs, found: Resource, name: str) -> Changes:
-        if name == "value":
-            return change(name, HIDDEN, f"{HIDDEN}, new") if found.get("outdated") else {}
-        return super().compare(wanted, found, name)
+        if name != "value":
+            return super().compare(wanted, found, name)
+        if not found.get("outdated"):
+            return {}
+        if "value" in found:
+            return change(name, found["value"], str(wanted.value))
+        return change(name, HIDDEN, f"{HIDDEN}, new")
+
+    def plan_create(self, wanted: ParameterArgs) -> Iterator[Step]:
+        (step,) = super().plan_create(wanted)
+        shown = change("value", None, str(wanted.value)) if _is_plain(wanted, {}) else {}
+        yield dataclasses.replace(step, changes=step.changes | shown)
 
     def claims(self, wanted: ParameterArgs, found: Resource) -> Mapping[str, Any]:
         return hidden.claim(found, wanted.value)
@@ -161,12 +194,14 @@ class Parameter(NamedKind[ParameterArgs]):
         if found["type"] == SECURE:
             survey.notes.append(f"The value of the parameter {found['name']} is secret.")
         else:
-            state.arguments["value"] = survey.call("aws_parameter.get", name=found["id"])["value"]
+            held = survey.call("aws_parameter.get", name=found["id"])
+            state.arguments["value"] = as_declared(held["value"])
         if found["kms_key"] == "alias/aws/ssm":
             state.arguments["kms_key"] = None
         return state
 
     def send_create(self, aws: Account, wanted: ParameterArgs, params: Reply) -> Resource:
+        _check_list(wanted.value, wanted.type)
         aws.secrets.add(params["Value"])
         params = {**params, "Type": wanted.type or SECURE}
         return self.create_once(
@@ -197,6 +232,7 @@ class Parameter(NamedKind[ParameterArgs]):
         new = self.wanted(aws, parameter, **given).given(*_SETTINGS)
         values = {**{key: parameter.get(key) for key in _SETTINGS}, **new}
         values["value"] = value = new.get("value") or self._value(aws, parameter)
+        _check_list(value, values["type"])
         if values["type"] != SECURE and new.get("kms_key"):
             raise InputError("`kms_key` needs `type: SecureString`.")
         values["kms_key"] = values["kms_key"] if values["type"] == SECURE else None
@@ -212,6 +248,12 @@ class Parameter(NamedKind[ParameterArgs]):
         return self.write_once(
             aws, "put_parameter", parameter, made, "TooManyUpdates", Overwrite=True, **params
         )
+
+
+def _is_plain(wanted: ParameterArgs, found: Resource) -> bool:
+    """Return whether a plan may show the value. ``found`` is empty for a new parameter."""
+    types = {wanted.type, found.get("type")} - {None}
+    return bool(types) and SECURE not in types and not wanted.value_pillar
 
 
 def _arn(aws: Account, name: str) -> str:

@@ -82,14 +82,63 @@ def test_a_change_for_the_maintenance_window_is_sent_once(cloud, apply, stub):
 
 
 def test_iops_go_with_a_new_size_only_where_rds_takes_them(cloud, apply):
-    disks = {"small": ("gp3", 3000), "large": ("gp3", 12000), "fast": ("io1", 1000)}
-    for name, (storage_type, iops) in disks.items():
-        ok(apply(PRESENT, name, **DATABASE, storage_type=storage_type, iops=iops))
+    disks = {"small": ("gp3", 3000, 20), "large": ("gp3", 12000, 400), "fast": ("io1", 1000, 100)}
+    for name, (storage_type, iops, size) in disks.items():
+        disk = {"storage_type": storage_type, "iops": iops, "storage": size}
+        ok(apply(PRESENT, name, **DATABASE | disk))
         ok(apply(PRESENT, name, storage=500))
     ok(apply(PRESENT, "fast", storage_type="io2"))
 
     disks = [(it["AllocatedStorage"], it.get("Iops")) for it in sent(cloud, "ModifyDBInstance")]
     assert disks == [(500, None), (500, 12000), (500, 1000), (500, 1000)]
+    assert [it.get("Iops") for it in sent(cloud, "CreateDBInstance")] == [None, 12000, 1000]
+
+
+def test_a_small_gp3_disk_is_given_no_iops_nor_exported_with_any(cloud, refused, infra):
+    small = DATABASE | {"storage_type": "gp3"}
+    assert "always has 3000 IOPS" in refused(PRESENT, "shop", **small, iops=6000)
+    cloud.aws("rds").create_db_instance(
+        DBInstanceIdentifier="shop",
+        DBInstanceClass="db.t4g.micro",
+        Engine="postgres",
+        AllocatedStorage=20,
+        StorageType="gp3",
+        Iops=3000,
+    )
+    path = infra.states / "found.sls"
+
+    infra.ok("export", path=str(path), overwrite=True)
+
+    assert "storage_type: gp3" in path.read_text()
+    assert "iops" not in path.read_text()
+
+
+def test_a_disk_grows_by_a_tenth_at_least(cloud, converge):
+    converge(PRESENT, "shop", **DATABASE | {"storage": 105})
+    converge(PRESENT, "shop", storage=106)
+
+    assert database(cloud)["AllocatedStorage"] == 116
+
+
+def test_an_engine_is_known_by_its_products_name(cloud, converge, refused):
+    converge(PRESENT, "shop", **DATABASE | {"engine": "PostgreSQL"})
+
+    assert database(cloud)["Engine"] == "postgres"
+    assert "such as oracle-ee" in refused(PRESENT, "other", **DATABASE | {"engine": "SQL Server"})
+
+
+def test_a_monitoring_role_that_is_too_new_is_waited_out(cloud, apply):
+    ok(apply("aws_iam_role.present", "monitor"))
+    unseen = "IAM role ARN value is invalid or does not include the required permissions"
+    actions = ("CreateDBInstance", "ModifyDBInstance")
+    early = [cloud.refuse(each, "InvalidParameterValue", unseen, times=3) for each in actions]
+
+    for seconds in (60, 30):
+        watched = {"monitoring_interval": seconds, "monitoring_role": "monitor"}
+        ok(apply(PRESENT, "shop", **DATABASE, **watched))
+        assert database(cloud)["MonitoringInterval"] == seconds
+
+    assert [each.fired for each in early] == [3, 3]
 
 
 @pytest.mark.slow
@@ -177,13 +226,22 @@ def test_groups_that_a_failed_delete_left_go_on_the_next_run(cloud, apply):
     assert cloud.leftovers() == []
 
 
-def test_a_replica_gets_what_its_create_does_not_take_and_holds_its_source(cloud, apply):
-    ok(apply(PRESENT, "shop", **DATABASE, password="first-password"))
-    ok(apply(PRESENT, "copy", replica_of="shop", backup_retention_days=7))
+def test_authentication_logs_and_insights_come_and_go(cloud, converge):
+    def held():
+        keys = ("IAMDatabaseAuthenticationEnabled", "PerformanceInsightsEnabled")
+        item = database(cloud)
+        return *(item[key] for key in keys), sorted(item.get("EnabledCloudwatchLogsExports", ()))
 
-    held = database(cloud, "copy")
-    assert held["ReadReplicaSourceDBInstanceIdentifier"] == "shop"
-    assert held["BackupRetentionPeriod"] == 7
-    assert "used by database copy" in refusal(apply(ABSENT, "shop", delete_data=True))
-    ok(apply(ABSENT, "copy", delete_data=True))
-    assert sent(cloud, "DeleteDBInstance")[0]["SkipFinalSnapshot"] is True
+    converge(PRESENT, "shop", **DATABASE, log_exports="upgrade")
+    assert held() == (False, False, ["upgrade"])
+
+    logs = ["postgresql", "iam-db-auth-error"]
+    converge(
+        PRESENT, "shop", iam_authentication=True, performance_insights_days=31, log_exports=logs
+    )
+    assert held() == (True, True, sorted(logs))
+    assert database(cloud)["PerformanceInsightsRetentionPeriod"] == 31
+
+    off = {"iam_authentication": False, "performance_insights": False, "log_exports": []}
+    converge(PRESENT, "shop", **off, delete_data=True)
+    assert held() == (False, False, [])

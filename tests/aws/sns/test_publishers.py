@@ -1,0 +1,73 @@
+"""An alarm or a bucket fails when it names a topic at which nothing of its would arrive."""
+
+import pytest
+
+from tests.support.minion import state
+
+ARN = "arn:aws:sns:us-east-1:123456789012:alerts"
+METRIC = {"namespace": "Shop", "metric": "Errors", "statistic": "Sum", "period": 60}
+
+
+def alarm(topic):
+    return state("aws_alarm.present", **METRIC, comparison=">", threshold=0, ok_actions=[topic])
+
+
+def key_policy(service):
+    statement = {"Effect": "Allow", "Action": "kms:*", "Resource": "*"}
+    principals = ({"AWS": "123456789012"}, {"Service": f"{service}.amazonaws.com"})
+    return {"Statement": [statement | {"Principal": each} for each in principals]}
+
+
+@pytest.fixture(params=["cloudwatch"])
+def service(request):
+    return request.param
+
+
+@pytest.fixture
+def publish(service, highstate):
+    """Apply a key, the topic and the publisher. Return the publisher's failure, if any."""
+
+    def run(topic, key=None, target=ARN):
+        sls = {
+            "shop": state("aws_kms_key.present", **key or {}),
+            "alerts": state("aws_sns_topic.present", **topic),
+            "publisher": {"cloudwatch": alarm}[service](target),
+        }
+        dry, real = (highstate(sls, test=test).failures for test in (True, False))
+        assert dry.keys() == real.keys() <= {"publisher"}
+        return real.get("publisher")
+
+    return run
+
+
+def test_a_topic_under_aws_key_fails_its_publisher_until_it_is_mended(publish, service):
+    assert publish({}) is None
+
+    failure = publish({"encrypted": True})
+
+    assert f"Nothing would arrive at the topic alerts: {service}.amazonaws.com" in failure
+    assert "`encrypted: False`" in failure
+    assert publish({"encrypted": False}) is None
+
+
+def test_a_topic_under_your_key_needs_the_service_in_that_keys_policy(publish, service):
+    assert publish({}) is None
+    for policy in (None, key_policy("events")):
+        assert "kms:GenerateDataKey*" in publish({"kms_key": "shop"}, {"policy": policy})
+
+    assert publish({"kms_key": "shop"}, {"policy": key_policy(service)}) is None
+
+
+def test_the_first_plan_already_names_the_fault(publish, salt):
+    target = salt("aws_sns_topic.ref", "alerts", "arn")
+
+    assert "Nothing would arrive" in publish({"encrypted": True}, target=target)
+
+
+def test_credentials_that_may_not_read_the_topic_still_manage_an_alarm(cloud, highstate):
+    denied = cloud.refuse("GetTopicAttributes", "AuthorizationError", status=403, times=100)
+
+    highstate({"errors": alarm(ARN)}).ok()
+
+    assert denied.fired
+    assert cloud.aws("cloudwatch").describe_alarms()["MetricAlarms"][0]["OKActions"] == [ARN]
