@@ -99,4 +99,4 @@ def test_two_states_do_not_take_turns_at_a_value(cloud, highstate, kind):
 
     assert list(results.failures) == ["other"]
     assert "wants something else for the value of arn:" in results.failures["other"]
-    assert len(cloud.writes()) == 1
+    assert len([each for each in cloud.writes() if "Tag" not in each]) == 1

@@ -1,26 +1,35 @@
 """DynamoDB tables."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BeforeValidator, model_validator
 
+from salt_ext.aws import expiry
 from salt_ext.aws.arguments import Tagged, expression, spelled
 from salt_ext.aws.calls import Create, Delete, Tagging
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.dynamodb import schema
 from salt_ext.aws.dynamodb.schema import Indexes, Key, Units
 from salt_ext.aws.named import KMS_KEY, NamedKind, NameOrOff, for_a_while, settings
-from salt_ext.core.errors import InputError
+from salt_ext.core.errors import CloudError, InputError
 from salt_ext.core.fields import Api, Fixed, Required
 from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import Changes, Step, change
+from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource
 from salt_ext.core.values import Flag, unique, yes_or_no
 
 _CAPACITY = ("billing", "read_capacity", "write_capacity")
 _SETTINGS = (*_CAPACITY, "stream", "kms_key", "deletion_protection")
 _IN_USE = "ResourceInUseException"
+_BROKEN = {
+    "INACCESSIBLE_ENCRYPTION_CREDENTIALS": "DynamoDB cannot use its key. Enable the key, or "
+    "correct its policy. After seven days of this, the table is archived.",
+    "ARCHIVING": "DynamoDB could not use its key. Restore the backup that it is making.",
+    "ARCHIVED": "DynamoDB could not use its key. Enable the key, and restore the table's backup.",
+    "REPLICATION_NOT_AUTHORIZED": "Give DynamoDB's replication role its permissions back.",
+}
 _VIEWS = ("keys_only", "new_image", "old_image", "new_and_old_images")
 _Stream = Annotated[Literal[False] | Annotated[str, spelled(*_VIEWS)], BeforeValidator(yes_or_no)]
 _Named = Annotated[Indexes, unique("name")]
@@ -75,6 +84,17 @@ class TableArgs(Tagged):
         return self
 
 
+def _expired_items(table: Resource, arguments: Mapping[str, Any]) -> str | None:
+    attribute = arguments.get("ttl")
+    is_new = attribute and attribute != table.get("ttl")
+    return f"the items whose attribute {attribute} holds a past time" if is_new else None
+
+
+def _dropped_backups(table: Resource, arguments: Mapping[str, Any]) -> str | None:
+    ends = table.get("point_in_time_recovery") and arguments.get("point_in_time_recovery") is False
+    return "its continuous backups" if ends else None
+
+
 class Table(NamedKind[TableArgs]):
     """
     Ensure that a DynamoDB table exists and is active. AWS encrypts every one.
@@ -108,6 +128,7 @@ class Table(NamedKind[TableArgs]):
         "id": key,
         "name": key,
         "arn": "TableArn",
+        "incarnation": "TableId",
         "state": "TableStatus",
         "stream_arn": "LatestStreamArn",
         "busy_indexes": "GlobalSecondaryIndexes[?IndexStatus && IndexStatus != 'ACTIVE'].IndexName",
@@ -170,6 +191,15 @@ class Table(NamedKind[TableArgs]):
         path = "*.PointInTimeRecoveryDescription.PointInTimeRecoveryStatus"
         return {"point_in_time_recovery": "ENABLED" in expression(path).search(held)}
 
+    def failed(self, found: Resource) -> CloudError:
+        return super().failed(found | {"state_reason": _BROKEN.get(found["state"])})
+
+    def detail(self, reader: Reader, wanted: TableArgs, found: Resource) -> Resource:
+        if found["state"] in _BROKEN:
+            return found
+        found = super().detail(reader, wanted, found)
+        return expiry.checked(self, reader, wanted, found, _expired_items)
+
     def compare(self, wanted: TableArgs, found: Resource, name: str) -> Changes:
         if not name.endswith("_indexes"):
             return super().compare(wanted, found, name)
@@ -199,6 +229,8 @@ class Table(NamedKind[TableArgs]):
         return super().plan_create(wanted)
 
     def plan_update(self, wanted: TableArgs, found: Resource) -> Iterator[Step]:
+        if found["state"] in _BROKEN:
+            raise self.failed(found)
         if wanted.billing == "provisioned" and found["billing"] == "on_demand":
             wanted.require("make a table provisioned", *_CAPACITY)
         if wanted.ttl and found.get("ttl") not in (None, wanted.ttl):
@@ -341,7 +373,12 @@ class Table(NamedKind[TableArgs]):
             table = send("Delete", {"IndexName": name}, None)
         return table
 
-    @operation("DescribeTimeToLive", "UpdateTimeToLive", updates=["ttl"])
+    @operation(
+        "DescribeTimeToLive",
+        "UpdateTimeToLive",
+        updates=["ttl"],
+        loses=expiry.unless_empty(_expired_items),
+    )
     def set_ttl(self, aws: Account, table: Found, ttl: NameOrOff) -> Resource:
         """Name the attribute that holds an item's expiry, or False."""
 
@@ -359,7 +396,10 @@ class Table(NamedKind[TableArgs]):
         return self.shown(aws, table, ttl=ttl)
 
     @operation(
-        "DescribeContinuousBackups", "UpdateContinuousBackups", updates=["point_in_time_recovery"]
+        "DescribeContinuousBackups",
+        "UpdateContinuousBackups",
+        updates=["point_in_time_recovery"],
+        loses=_dropped_backups,
     )
     def set_recovery(self, aws: Account, table: Found, point_in_time_recovery: Flag) -> Resource:
         """Turn continuous backups on or off."""
@@ -380,6 +420,8 @@ class Table(NamedKind[TableArgs]):
     @operation("Scan")
     def data(self, aws: Account, table: Found) -> str | None:
         """Return in words what a delete of the table would lose, or None."""
+        if table["state"] in _BROKEN:
+            return "its items, which cannot be read"
         # A description's count of items is hours old.
         page = self.call(aws, "scan", table, Limit=1, Select="COUNT", ConsistentRead=True)
         return "its items" if page.get("Count") or page.get("LastEvaluatedKey") else None

@@ -16,7 +16,7 @@ from salt_ext.aws.kms import policies, snapshots
 from salt_ext.aws.named import ResourcePolicy, for_a_while
 from salt_ext.aws.restorable import RecoveryDays, Restorable
 from salt_ext.core.dependents import listed
-from salt_ext.core.errors import Blocked, Exists, InputError
+from salt_ext.core.errors import Blocked, CloudError, Exists, InputError
 from salt_ext.core.fields import Api, Fixed
 from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import Changes, Plan, Step, change
@@ -27,6 +27,10 @@ from salt_ext.core.values import Flag, Many, Name, Text
 
 _ID = re.compile(r"(arn:.*:key/)?([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|mrk-[0-9a-f-]{32,36})")
 _WRONG_STATE = "KMSInvalidStateException"
+_UNUSABLE = {
+    "PendingImport": "It has no key material. Import that.",
+    "Unavailable": "Its custom key store is disconnected. Connect that.",
+}
 _Upper = Annotated[Name, AfterValidator(str.upper)]
 
 
@@ -185,6 +189,9 @@ class Key(Restorable[KeyArgs]):
     def planned(self, wanted: KeyArgs) -> Resource:
         return super().planned(wanted) | {"alias": f"alias/{wanted.name}"}
 
+    def failed(self, found: Resource) -> CloudError:
+        return super().failed(found | {"state_reason": _UNUSABLE.get(found["state"])})
+
     def compare(self, wanted: KeyArgs, found: Resource, name: str) -> Changes:
         if name == "policy" and wanted.policy == {} and found.get("arn"):
             wanted = wanted.but(policy=policies.default(found["arn"]))
@@ -199,6 +206,8 @@ class Key(Restorable[KeyArgs]):
         return self.also_makes(step, policies.LISTING, policies.entry(found["arn"], wanted.policy))
 
     def plan_update(self, wanted: KeyArgs, found: Resource) -> Iterator[Step]:
+        if found["state"] in _UNUSABLE:
+            raise self.failed(found)
         if not found["alias"] and wanted.name == found["name"]:
             alias = f"alias/{wanted.name}"
             yield self.step("set_alias", found, change("alias", None, alias), alias=alias)
@@ -284,19 +293,25 @@ class Key(Restorable[KeyArgs]):
         """Return the AWS services that the policy of each of these keys lets in."""
         return policies.services_of(aws, names)
 
-    @operation()
+    def _find_unused(self, aws: Account, name: str) -> list[Resource]:
+        """Return the key that ``delete`` is called for. KMS would delete one that is in use."""
+        if not (key := self.find_one(aws, name)):
+            return []
+        if held := snapshots.under(aws, [key["arn"]]):
+            raise Blocked(_needed(key, held))
+        if users := self.dependents(aws, key):
+            raise Blocked(
+                f"The KMS key {label(key)} is used by {listed(users)}. Remove those first."
+            )
+        return [key]
+
+    @operation(destroys="_find_unused")
     def delete(
         self, aws: Account, name: Name, delete_data: Flag = False, recovery_days: RecoveryDays = 30
     ) -> Resource | None:
         """Schedule the key's deletion, and free its aliases. Returns it, or None."""
-        if not (key := self.to_delete(aws, name, delete_data)):
+        if not (key := self.recall(aws, name)):
             return None
-        if not aws.in_state and (held := snapshots.under(aws, [key["arn"]])):
-            raise Blocked(_needed(key, held))
-        if not aws.in_state and (users := self.dependents(aws, key)):
-            raise Blocked(
-                f"The KMS key {label(key)} is used by {listed(users)}. Remove those first."
-            )
         self.remove(aws, {**key, "recovery_days": recovery_days})
         for alias in self._aliases(aws, key["id"]).get(key["id"], ()):
             aws.api("kms").delete_alias(AliasName=alias, done=self.missing)

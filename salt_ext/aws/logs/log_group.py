@@ -1,10 +1,11 @@
 """Log groups."""
 
-from collections.abc import Iterator, Sequence
-from typing import Annotated, ClassVar
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Annotated, Any, ClassVar
 
 from pydantic import AfterValidator
 
+from salt_ext.aws import expiry
 from salt_ext.aws.arguments import Tagged
 from salt_ext.aws.calls import Create, Delete, Tagging
 from salt_ext.aws.client import Account, Reply
@@ -13,6 +14,7 @@ from salt_ext.core.errors import InputError
 from salt_ext.core.fields import Api
 from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import Step
+from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource
 from salt_ext.core.survey import State, Survey
 from salt_ext.core.values import Count
@@ -28,6 +30,12 @@ def _offered(days: int) -> int:
 
 
 _Days = Annotated[Count, AfterValidator(_offered)]
+
+
+def _expired_events(group: Resource, arguments: Mapping[str, Any]) -> str | None:
+    days = arguments.get("retention_days")
+    shorter = expiry.is_shorter(days, group["retention_days"])
+    return f"the log events that are older than {days} days" if shorter else None
 
 
 class LogGroupArgs(Tagged):
@@ -65,6 +73,7 @@ class LogGroup(NamedKind[LogGroupArgs]):
         "id": key,
         "name": key,
         "arn": "arn",
+        "incarnation": "creationTime && to_string(creationTime)",
         "account_policy": "retentionPolicyName",
     }
     creation = Create(
@@ -96,6 +105,9 @@ class LogGroup(NamedKind[LogGroupArgs]):
     def convert(self, item: Reply) -> Resource:
         return super().convert({**item, "arn": item.get("arn", "").removesuffix(":*")})
 
+    def detail(self, reader: Reader, wanted: LogGroupArgs, found: Resource) -> Resource:
+        return expiry.checked(self, reader, wanted, found, _expired_events)
+
     def plan_update(self, wanted: LogGroupArgs, found: Resource) -> Iterator[Step]:
         _check_retention(found, wanted.retention_days)
         return super().plan_update(wanted, found)
@@ -109,7 +121,12 @@ class LogGroup(NamedKind[LogGroupArgs]):
     def send_create(self, aws: Account, wanted: LogGroupArgs, params: Reply) -> Resource:
         return super().send_create(aws, wanted, {"kmsKeyId": params["kmsKeyId"] or None})
 
-    @operation("PutRetentionPolicy", "DeleteRetentionPolicy", updates=["retention_days"])
+    @operation(
+        "PutRetentionPolicy",
+        "DeleteRetentionPolicy",
+        updates=["retention_days"],
+        loses=expiry.unless_empty(_expired_events),
+    )
     def set_retention(self, aws: Account, group: Found, retention_days: _Days) -> Resource:
         """Choose for how long events are kept. Older ones are deleted. 0 is for ever."""
         _check_retention(group, retention_days)

@@ -1,10 +1,10 @@
 """RDS databases."""
 
 import dataclasses
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, ClassVar
 
-from salt_ext.aws import hidden, tagging
+from salt_ext.aws import expiry, hidden, tagging
 from salt_ext.aws.arguments import to_api
 from salt_ext.aws.calls import Create, Delete
 from salt_ext.aws.client import Account, Reply
@@ -36,6 +36,23 @@ _HOW = ("apply_immediately", "allow_major_upgrade")
 _BUSY = "InvalidDBInstanceState"
 _RESTORING = "restoring"
 """The mark of a restored database that still has the password of its snapshot."""
+
+
+def _dropped_history(database: Resource, arguments: Mapping[str, Any]) -> str | None:
+    """Return in words the backups and the performance records that a change would delete."""
+    lost = []
+    days = arguments.get("backup_retention_days")
+    if days is not None and days < (database["backup_retention_days"] or 0):
+        lost.append(
+            f"the backups that are older than {days} days" if days else "its automated backups"
+        )
+    if database["performance_insights"]:
+        days = arguments.get("performance_insights_days")
+        if arguments.get("performance_insights") is False:
+            lost.append("its Performance Insights records")
+        elif expiry.is_shorter(days, database["performance_insights_days"]):
+            lost.append(f"the Performance Insights records that are older than {days} days")
+    return " and ".join(lost) or None
 
 
 class Instance(RdsKind[InstanceArgs]):
@@ -96,6 +113,7 @@ class Instance(RdsKind[InstanceArgs]):
         "secret_arn": "MasterUserSecret.SecretArn",
         "managed_password": "MasterUserSecret != null",
         "resource_id": "DbiResourceId",
+        "incarnation": "DbiResourceId",
         "cluster": "DBClusterIdentifier",
         "vpc_id": "DBSubnetGroup.VpcId",
         "subnet_ids": "DBSubnetGroup.Subnets[].SubnetIdentifier",
@@ -285,15 +303,21 @@ class Instance(RdsKind[InstanceArgs]):
 
     def plan_absent(self, reader: Reader, wanted: InstanceArgs, doomed: list[Resource]) -> Plan:
         plan = super().plan_absent(reader, wanted, doomed)
-        if doomed or reader.matches(self.name, wanted.name):
+        if not doomed and reader.matches(self.name, wanted.name):
             return plan
-        # A run may have ended between the database and its groups.
-        parts = [(kind, _part(reader, kind, wanted.name)) for kind in (SUBNETS, PARAMETERS)]
-        left = [kind.noun for kind, it in parts if it and mark_of(it, "stack") == wanted.stack]
-        if left:
-            plan.steps.append(
-                self.step("delete_groups", {"id": wanted.name}, change("groups", left, []))
-            )
+        name = doomed[0]["id"] if doomed else wanted.name
+        parts = [(kind, it) for kind in (SUBNETS, PARAMETERS) if (it := _part(reader, kind, name))]
+        if doomed:
+            ends = [(kind.name, name) for kind, _ in parts]
+            plan.steps = [
+                dataclasses.replace(step, ends=ends) if step.action == "delete" else step
+                for step in plan.steps
+            ]
+        elif left := [kind for kind, it in parts if mark_of(it, "stack") == wanted.stack]:
+            # A run has ended between the database and its groups.
+            changes = change("groups", [kind.noun for kind in left], [])
+            step = self.step("delete_groups", {"id": name}, changes)
+            plan.steps.append(dataclasses.replace(step, ends=[(it.name, name) for it in left]))
         return plan
 
     def plan_delete(self, wanted: InstanceArgs, found: Resource) -> Iterator[Step]:
@@ -426,7 +450,7 @@ class Instance(RdsKind[InstanceArgs]):
         """Return a test for the refusals that pass: a busy database, and a role that is too new."""
         lasting = database.get("state") == "stopped" or statuses.fault_of(database)
         busy = for_a_while(0 if lasting else self.timeout, _BUSY)
-        has_role = wanted and wanted.given("monitoring_role", "domain_role")
+        has_role = wanted and wanted.given("monitoring_interval", "monitoring_role", "domain_role")
         unseen = for_a_while(4 * aws.window if has_role else 0, "InvalidParameterValue")
         return lambda error: busy(error) or (unseen(error) and "role" in str(error).lower())
 
@@ -474,7 +498,7 @@ class Instance(RdsKind[InstanceArgs]):
             lagging=busy,
         )
 
-    @operation("CreateDBSnapshot", "AddTagsToResource")
+    @operation("CreateDBSnapshot", "AddTagsToResource", destroys="find_to_delete")
     def delete(
         self,
         aws: Account,
@@ -483,7 +507,7 @@ class Instance(RdsKind[InstanceArgs]):
         final_snapshot: FinalSnapshot = True,
     ) -> Resource | None:
         """Delete the database and its own groups. Returns it, or None if there was none."""
-        if not (found := self.to_delete(aws, name, delete_data)):
+        if not (found := self.recall(aws, name)):
             return None
         if final_snapshot is True:
             final_snapshot = snapshots.timed_name(f"{found['id']}-final")
@@ -538,6 +562,7 @@ class Instance(RdsKind[InstanceArgs]):
         updates=_MODIFIABLE,
         parameters=settings(*_MODIFIABLE, *_HOW),
         example="main-db storage=40",
+        loses=_dropped_history,
     )
     def modify(self, aws: Account, database: Found, **given: Any) -> Resource:
         """Change the database's settings, and wait until that is done or has been scheduled."""

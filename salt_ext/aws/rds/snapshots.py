@@ -71,26 +71,34 @@ def take(
     busy: Callable[[ProviderError], object],
 ) -> Resource:
     """Take a snapshot, and return it once it is complete. ``busy`` tells refusals that pass."""
-    if find(aws, name):
-        # To return the old one would pass it off as a backup of today's data.
-        raise Exists(f"The snapshot {name} exists. Choose another name, or leave the name out.")
+    unanswered: list[ProviderError] = []
 
     def begun(error: ProviderError) -> bool:
-        # A repeat after a lost reply is refused, for the name or because the database is busy.
-        return error.code == "DBSnapshotAlreadyExists" or bool(find(aws, name))
+        """Return whether an earlier try, which got no reply, has started the snapshot."""
+        if error.uncertain:
+            unanswered.append(error)
+        taken = error.code == "DBSnapshotAlreadyExists"
+        if taken and not unanswered:
+            raise _exists(name)
+        return taken
 
+    if find(aws, name):
+        raise _exists(name)
     aws.api("rds").create_db_snapshot(
         DBInstanceIdentifier=database["id"],
         DBSnapshotIdentifier=name,
         Tags=tagging.to_api(tags) if tags else None,
+        sending=lambda: None,
         done=begun,
-        lagging=busy,
+        lagging=lambda error: error.uncertain or busy(error),
     )
     wait(aws, name)
-    snapshot = aws.wait(f"the snapshot {name} to show", lambda: _shown(aws, name), aws.window)
-    if snapshot["database"] != database["id"]:
-        raise Exists(f"The snapshot {name} is of {snapshot['database']}. Choose another name.")
-    return snapshot
+    return aws.wait(f"the snapshot {name} to show", lambda: _shown(aws, name), aws.window)
+
+
+def _exists(name: str) -> Exists:
+    """To return the old snapshot would pass it off as a backup of today's data."""
+    return Exists(f"The snapshot {name} exists. Choose another name, or leave the name out.")
 
 
 def _shown(aws: Account, name: str) -> Resource:

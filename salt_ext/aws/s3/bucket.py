@@ -6,20 +6,22 @@ from typing import Annotated, Any, ClassVar, cast
 
 from pydantic import BeforeValidator
 
-from salt_ext.aws import tagging
+from salt_ext.aws import expiry, tagging
 from salt_ext.aws.arguments import Tagged, expression, spelled
 from salt_ext.aws.calls import Create, Delete, Tagging
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.failures import DENIED
 from salt_ext.aws.named import KMS_KEY, NamedKind, NameOrOff, ResourcePolicy, for_a_while, settings
+from salt_ext.aws.s3 import losses
 from salt_ext.aws.s3.settings import CANNED_ACLS, SETTINGS, blocks, same
 from salt_ext.aws.s3.tags import TAG_ACTIONS, write_tags
+from salt_ext.aws.sns import publishers
 from salt_ext.core.errors import CloudError, InputError, ProviderError
 from salt_ext.core.fields import Argument
-from salt_ext.core.operation import Found, operation
+from salt_ext.core.operation import Found, Loses, operation
 from salt_ext.core.plan import Changes, Step, change
 from salt_ext.core.reader import Reader
-from salt_ext.core.resource import Resource
+from salt_ext.core.resource import Resource, as_list
 from salt_ext.core.survey import State, Survey
 from salt_ext.core.values import Document, Flag, Many, Name, Text, yes_or_no
 
@@ -27,6 +29,8 @@ _OWNERS = ("BucketOwnerEnforced", "BucketOwnerPreferred", "ObjectWriter")
 _DOCUMENTS = ("lifecycle", "cors", "website", "logging", "notifications", "replication")
 _NEW = {"block_public_access": True, "object_ownership": _OWNERS[0], "acl": "private"}
 _MOST_PASSES = 5
+_NAME_BUSY = 3600.0
+"""For how many seconds S3 may hold the name of a bucket that has been deleted."""
 _VERSIONS = "[Versions, DeleteMarkers][].{Key: Key, VersionId: VersionId}"
 
 
@@ -59,13 +63,14 @@ class BucketArgs(Tagged):
     """Whoever downloads pays for it."""
 
 
-def _setter(name: str, *more: str) -> Callable[..., Resource]:
+def _setter(name: str, *more: str, loses: Loses | None = None) -> Callable[..., Resource]:
     @operation(
         *SETTINGS[name].actions,
         *more,
         updates=[name],
         parameters=settings(name),
         example=f"NAME {name}=VALUE",
+        loses=loses and expiry.unless_empty(loses),
     )
     def update(self: "Bucket", aws: Account, bucket: Found, **given: Any) -> Resource:
         SETTINGS[name].write(aws, bucket["id"], getattr(self.wanted(aws, bucket, **given), name))
@@ -203,7 +208,13 @@ class Bucket(NamedKind[BucketArgs]):
             )
         if str(wanted.acl).startswith(("public", "authenticated")):
             aws.warn(f"`acl: {wanted.acl}` lets in anybody, from any AWS account.")
+        topics = as_list((wanted.notifications or {}).get("TopicConfigurations", []))
+        publishers.check(reader, [each["TopicArn"] for each in topics], "s3")
         return wanted
+
+    def detail(self, reader: Reader, wanted: BucketArgs, found: Resource) -> Resource:
+        costly = (losses.of_versioning, losses.of_lifecycle, losses.of_replication)
+        return expiry.checked(self, reader, wanted, super().detail(reader, wanted, found), *costly)
 
     def compare(self, wanted: BucketArgs, found: Resource, name: str) -> Changes:
         old, new = found.get(name), getattr(wanted, name)
@@ -243,8 +254,7 @@ class Bucket(NamedKind[BucketArgs]):
         return params | {"CreateBucketConfiguration": configuration or None}
 
     def send_create(self, aws: Account, wanted: BucketArgs, params: Reply) -> Resource:
-        # The name of a bucket that has just been deleted is busy for a while.
-        lagging = for_a_while(self.timeout, "OperationAborted")
+        lagging = for_a_while(_NAME_BUSY, "OperationAborted")
         bucket = self.create_once(aws, wanted.name, wanted.tags, {}, lagging)
         # AWS's own defaults, which a compatible cloud may not have.
         SETTINGS["block_public_access"].write(aws, bucket["id"], True)
@@ -265,15 +275,15 @@ class Bucket(NamedKind[BucketArgs]):
     set_block_public_access = _setter("block_public_access")
     set_object_ownership = _setter("object_ownership")
     set_kms_key = _setter("kms_key")
-    set_versioning = _setter("versioning")
+    set_versioning = _setter("versioning", loses=losses.of_versioning)
     set_acl = _setter("acl")
     set_policy = _setter("policy")
-    set_lifecycle = _setter("lifecycle")
+    set_lifecycle = _setter("lifecycle", loses=losses.of_lifecycle)
     set_cors = _setter("cors")
     set_website = _setter("website")
     set_logging = _setter("logging")
-    set_notifications = _setter("notifications")
-    set_replication = _setter("replication", "iam:PassRole")
+    set_notifications = _setter("notifications", *publishers.CALLS)
+    set_replication = _setter("replication", "iam:PassRole", loses=losses.of_replication)
     set_requester_pays = _setter("requester_pays")
 
     @operation()
@@ -305,10 +315,10 @@ class Bucket(NamedKind[BucketArgs]):
         page = self.call(aws, "list_object_versions", bucket, MaxKeys=1)
         return "its objects" if page.get("Versions") or page.get("DeleteMarkers") else None
 
-    @operation("DeleteObject", "DeleteObjectVersion")
+    @operation("DeleteObject", "DeleteObjectVersion", destroys="find_to_delete")
     def delete(self, aws: Account, name: Name, delete_data: Flag = False) -> Resource | None:
         """Delete the bucket, and with ``delete_data`` every version of its objects first."""
-        if not (bucket := self.to_delete(aws, name, delete_data)):
+        if not (bucket := self.recall(aws, name)):
             return None
         # A bucket that is still written to never runs out. AWS then refuses the delete.
         ends = 0

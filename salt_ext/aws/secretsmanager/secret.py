@@ -87,6 +87,7 @@ class Secret(Restorable[SecretArgs]):
         "id": "Name",
         "name": "Name",
         "arn": "ARN",
+        "incarnation": "ARN",
         "state": "DeletedDate != null && 'deleted' || 'available'",
         "owning_service": "OwningService",
         "policy": None,
@@ -171,8 +172,12 @@ class Secret(Restorable[SecretArgs]):
         value = secrets.token_urlsafe(32) if wanted.generate else wanted.value
         aws.secrets |= {value} if value else set()
         params = {**params, "KmsKeyId": params["KmsKeyId"] or None, "SecretString": None}
-        # The name of one that was deleted by force is held for a moment.
-        lagging = for_a_while(self.timeout, _DELETED) if aws.in_state else None
+        held = for_a_while(self.timeout, _DELETED)
+
+        def lagging(error: ProviderError) -> bool:
+            # A secret that was deleted by force holds its name for a moment after it has gone.
+            return held(error) and not self.items(aws, [wanted.name])
+
         whole = {**params, "SecretString": value}
         return self.create_once(aws, wanted.name, wanted.tags, whole, lagging, request=params)
 
@@ -204,12 +209,12 @@ class Secret(Restorable[SecretArgs]):
         """Return in words what a delete of the secret would lose."""
         return "its value"
 
-    @operation()
+    @operation(destroys="find_to_delete")
     def delete(
         self, aws: Account, name: Name, delete_data: Flag = False, recovery_days: RecoveryDays = 30
     ) -> Resource | None:
         """Schedule the secret's deletion. Returns it, or None if there was none."""
-        secret = self.to_delete(aws, name, delete_data)
+        secret = self.recall(aws, name)
         return secret and self.remove(aws, {**secret, "recovery_days": recovery_days})
 
     @operation(

@@ -12,7 +12,6 @@ from salt_ext.aws.client import Account
 from salt_ext.aws.failures import DENIED
 from salt_ext.aws.kms import policies
 from salt_ext.core.errors import InputError
-from salt_ext.core.plan import is_planned
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource
 
@@ -30,9 +29,9 @@ def is_aws_key(key: str | None) -> bool:
     return (key or "").rpartition(":")[2] == AWS_KEY
 
 
-def entry(arn: str, topic: str, key: str | None) -> Resource:
+def entry(arn: str, key: str | None) -> Resource:
     """Return an item of :data:`LISTING`."""
-    return {"id": arn, "name": arn, "topic": topic, "key": key or None}
+    return {"id": arn, "name": arn, "key": key or None}
 
 
 def keys_of(aws: Account, arns: Collection[str]) -> list[Resource]:
@@ -43,7 +42,7 @@ def keys_of(aws: Account, arns: Collection[str]) -> list[Resource]:
         if (match := _TOPIC_ARN.fullmatch(arn)) and match["region"] == aws.region:
             reply = aws.api("sns").get_topic_attributes(TopicArn=arn, done=unseen)
             if held := reply.get("Attributes"):
-                entries.append(entry(arn, arn.rpartition(":")[2], held.get("KmsMasterKeyId")))
+                entries.append(entry(arn, held.get("KmsMasterKeyId")))
     return entries
 
 
@@ -53,13 +52,13 @@ def check(reader: Reader, targets: Iterable[str], service: str) -> None:
 
     ``service`` is the first part of its principal: ``cloudwatch`` or ``s3``.
     """
-    arns = [each for each in targets if _TOPIC_ARN.fullmatch(each) or is_planned(each)]
+    arns = [each for each in targets if _TOPIC_ARN.fullmatch(each)]
     for topic in (each for arn in arns for each in reader.matches(LISTING, arn)):
         key = topic["key"]
         if key and (is_aws_key(key) or policies.shuts_out(reader, key, service)):
-            principal = f"{service}.amazonaws.com"
+            name, principal = topic["id"].rpartition(":")[2], f"{service}.amazonaws.com"
             raise InputError(
-                f"Nothing would arrive at the topic {topic['topic']}: {principal} may not use "
+                f"Nothing would arrive at the topic {name}: {principal} may not use "
                 f"its key, {key}. Declare the topic with `encrypted: False`, or with a `kms_key` "
                 f"of yours whose policy allows {principal} kms:GenerateDataKey* and kms:Decrypt."
             )

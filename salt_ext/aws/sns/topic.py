@@ -145,20 +145,12 @@ class Topic(NamedKind[TopicArgs]):
         step = self.step(function, found, changes, **plain(wanted.given(*changes, *more)))
         if changes.keys().isdisjoint(("encrypted", "kms_key")):
             return step
-        return self._with_key(step, found, _key(wanted, found))
+        # The later states of a dry run must see the key that the topic will have.
+        entry = publishers.entry(found["id"], plain(_key(wanted, found)))
+        return self.also_makes(step, publishers.LISTING, entry)
 
     def planned(self, wanted: TopicArgs) -> Resource:
         return super().planned(wanted) | {"encrypted": bool(_key(wanted, {}))}
-
-    def plan_create(self, wanted: TopicArgs) -> Iterator[Step]:
-        (step,) = super().plan_create(wanted)
-        ((_, planned),) = step.makes
-        yield self._with_key(step, planned, _key(wanted, {}))
-
-    def _with_key(self, step: Step, topic: Resource, key: str) -> Step:
-        """Tell the later states of a dry run which key the topic will have."""
-        entry = publishers.entry(topic["id"], topic["name"], plain(key))
-        return self.also_makes(step, publishers.LISTING, entry)
 
     def plan_delete(self, wanted: TopicArgs, found: Resource) -> Iterator[Step]:
         yield dataclasses.replace(self.delete_step(found), note="Its subscriptions go with it.")

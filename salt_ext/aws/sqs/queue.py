@@ -1,11 +1,12 @@
 """SQS queues."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, ClassVar
 
 from pydantic import Field, model_validator
 
+from salt_ext.aws import expiry
 from salt_ext.aws.arguments import Tagged, spelled, to_api
 from salt_ext.aws.calls import Create, Delete, Tagging
 from salt_ext.aws.client import Account, Reply
@@ -15,6 +16,7 @@ from salt_ext.core.errors import Incomplete, InputError
 from salt_ext.core.fields import Api, Argument, Ref
 from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import Changes, Step
+from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource
 from salt_ext.core.values import Count, Document, Flag, Whole
 
@@ -88,6 +90,12 @@ class QueueArgs(Tagged):
         return self
 
 
+def _expired_messages(queue: Resource, arguments: Mapping[str, Any]) -> str | None:
+    seconds = arguments.get("retention")
+    shorter = expiry.is_shorter(seconds, queue["retention"])
+    return f"the messages that are older than {seconds} seconds" if shorter else None
+
+
 class Queue(NamedKind[QueueArgs]):
     """
     Ensure that an SQS queue exists. A name that ends in ``.fifo`` makes a FIFO queue.
@@ -129,7 +137,13 @@ class Queue(NamedKind[QueueArgs]):
     service, key = "sqs", "QueueName"
     missing = ("AWS.SimpleQueueService.NonExistentQueue", "QueueDoesNotExist")
     valid_name = (r"(?=.{1,80}$)[A-Za-z0-9_-]+(\.fifo)?", "up to 80 letters, digits and _-")
-    outputs: ClassVar = {"id": "Name", "name": "Name", "arn": "QueueArn", "url": "QueueUrl"}
+    outputs: ClassVar = {
+        "id": "Name",
+        "name": "Name",
+        "arn": "QueueArn",
+        "url": "QueueUrl",
+        "incarnation": "CreatedTimestamp",
+    }
     creation = Create("create_queue", None, "QueueExists", name="QueueName", idempotent=True)
     deletion = Delete("delete_queue", "QueueDeleted")
     tag_calls = Tagging("tag_queue", "untag_queue", "QueueUrl", "url")
@@ -176,6 +190,9 @@ class Queue(NamedKind[QueueArgs]):
             done=self.missing,
         )
         return self.find(aws, [each.rpartition("/")[2] for each in urls])
+
+    def detail(self, reader: Reader, wanted: QueueArgs, found: Resource) -> Resource:
+        return expiry.checked(self, reader, wanted, found, _expired_messages)
 
     def compare(self, wanted: QueueArgs, found: Resource, name: str) -> Changes:
         if name == "encrypted" and wanted.kms_key is False and found["kms_key"]:
@@ -224,6 +241,7 @@ class Queue(NamedKind[QueueArgs]):
         updates=_SETTINGS,
         parameters=settings(*_SETTINGS),
         example="jobs delay=5",
+        loses=expiry.unless_empty(_expired_messages),
     )
     def configure(self, aws: Account, queue: Found, **given: Any) -> Resource:
         """Change the queue's settings."""

@@ -109,3 +109,12 @@ def test_a_global_index_has_up_to_four_attributes_in_a_key(cloud, converge, refu
     assert "global_indexes" in converge(TABLE, "shop", global_indexes=[last_only])["changes"]
     assert "at most 4" in refused(TABLE, "shop", global_indexes=[index | {"hash_key": [*"abcde"]}])
     assert "only a global index" in refused(TABLE, "shop", local_indexes=[index])
+
+
+@pytest.mark.parametrize("status", ["INACCESSIBLE_ENCRYPTION_CREDENTIALS", "ARCHIVED"])
+def test_a_table_that_has_lost_its_key_is_not_as_declared(apply, refused, stub, status):
+    ok(apply(TABLE, "shop", hash_key="id"))
+    describe_as(stub, lambda table: table.update(TableStatus=status))
+
+    assert f"The table shop is {status}: DynamoDB c" in refused(TABLE, "shop", hash_key="id")
+    assert "cannot be read" in refused("aws_dynamodb_table.absent", "shop")

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from salt.exceptions import CommandExecutionError
 
 from tests.aws.data_services import key, ok
 
@@ -63,3 +64,21 @@ def test_an_empty_policy_brings_back_the_default(cloud, converge):
     converge("aws_kms_key.present", "shop", policy={})
 
     assert held() == default
+
+
+@pytest.mark.parametrize("status", ["PendingImport", "Unavailable"])
+def test_a_key_that_cannot_be_used_is_not_as_declared(apply, refused, stub, status):
+    ok(apply("aws_kms_key.present", "shop"))
+    stub("DescribeKey", lambda _, ask: {"KeyMetadata": ask()["KeyMetadata"] | {"KeyState": status}})
+
+    assert f"is {status}: It" in refused("aws_kms_key.present", "shop")
+
+
+def test_a_call_deletes_no_key_that_is_in_use(cloud, apply, salt):
+    ok(apply("aws_kms_key.present", "shop"))
+    ok(apply("aws_sqs_queue.present", "jobs", kms_key="shop"))
+
+    with pytest.raises(CommandExecutionError, match="is used by queue jobs"):
+        salt("aws_kms_key.delete", "shop", delete_data=True)
+
+    assert key(cloud)["KeyState"] == "Enabled"

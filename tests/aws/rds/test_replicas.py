@@ -28,12 +28,13 @@ def test_a_replica_gets_what_its_create_does_not_take_and_holds_its_source(cloud
 def test_a_replica_has_subnets_and_parameters_of_its_own(cloud, converge, apply, source):
     subnets = [each["SubnetId"] for each in cloud.aws("ec2").describe_subnets()["Subnets"]][:2]
 
-    converge(PRESENT, "copy", replica_of="shop", subnets=subnets, parameters={"work_mem": 64})
+    tuned = {"parameters": {"work_mem": 64}, "parameter_family": "postgres16"}
+    converge(PRESENT, "copy", replica_of="shop", subnets=subnets, **tuned)
 
     held = database(cloud, "copy")
     assert held["DBSubnetGroup"]["DBSubnetGroupName"] == "copy"
     assert held["DBParameterGroups"][0]["DBParameterGroupName"] == "copy"
-    assert cloud.writes()[-1] == "RebootDBInstance"
+    assert cloud.count_calls("RebootDBInstance") == 1
     assert "used by database copy" in refusal(apply(ABSENT, "shop", delete_data=True))
 
 

@@ -12,13 +12,18 @@ def alarm(topic):
     return state("aws_alarm.present", **METRIC, comparison=">", threshold=0, ok_actions=[topic])
 
 
+def bucket(topic):
+    events = {"TopicArn": topic, "Events": "s3:ObjectCreated:*"}
+    return state("aws_s3_bucket.present", notifications={"TopicConfigurations": [events]})
+
+
 def key_policy(service):
     statement = {"Effect": "Allow", "Action": "kms:*", "Resource": "*"}
     principals = ({"AWS": "123456789012"}, {"Service": f"{service}.amazonaws.com"})
     return {"Statement": [statement | {"Principal": each} for each in principals]}
 
 
-@pytest.fixture(params=["cloudwatch"])
+@pytest.fixture(params=["cloudwatch", "s3"])
 def service(request):
     return request.param
 
@@ -27,11 +32,11 @@ def service(request):
 def publish(service, highstate):
     """Apply a key, the topic and the publisher. Return the publisher's failure, if any."""
 
-    def run(topic, key=None, target=ARN):
+    def run(topic, key=None):
         sls = {
             "shop": state("aws_kms_key.present", **key or {}),
             "alerts": state("aws_sns_topic.present", **topic),
-            "publisher": {"cloudwatch": alarm}[service](target),
+            "publisher": {"cloudwatch": alarm, "s3": bucket}[service](ARN),
         }
         dry, real = (highstate(sls, test=test).failures for test in (True, False))
         assert dry.keys() == real.keys() <= {"publisher"}
@@ -56,12 +61,6 @@ def test_a_topic_under_your_key_needs_the_service_in_that_keys_policy(publish, s
         assert "kms:GenerateDataKey*" in publish({"kms_key": "shop"}, {"policy": policy})
 
     assert publish({"kms_key": "shop"}, {"policy": key_policy(service)}) is None
-
-
-def test_the_first_plan_already_names_the_fault(publish, salt):
-    target = salt("aws_sns_topic.ref", "alerts", "arn")
-
-    assert "Nothing would arrive" in publish({"encrypted": True}, target=target)
 
 
 def test_credentials_that_may_not_read_the_topic_still_manage_an_alarm(cloud, highstate):

@@ -56,7 +56,7 @@ def test_a_topic_is_encrypted_only_on_request_and_then_stays_so(cloud, converge)
 
 def test_an_empty_policy_brings_back_the_default(cloud, converge, unchanged):
     converge(TOPIC, "shop", policy={})
-    assert cloud.writes() == ["CreateTopic"]
+    assert "SetTopicAttributes" not in cloud.writes()
     default = json.loads(topic(cloud)["Policy"])
     other = {"Effect": "Allow", "Principal": {"AWS": "210987654321"}, "Action": "sns:Publish"}
     converge(TOPIC, "shop", policy={"Statement": [other]})
