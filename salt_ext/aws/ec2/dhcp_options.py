@@ -1,5 +1,6 @@
 """DHCP option sets, and their use by VPCs."""
 
+import dataclasses
 import ipaddress
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, ClassVar
@@ -14,7 +15,7 @@ from salt_ext.aws.ec2.kind import Ec2Kind
 from salt_ext.aws.tagging import Tags
 from salt_ext.core import registry
 from salt_ext.core.arguments import Model
-from salt_ext.core.dependents import dependent
+from salt_ext.core.dependents import dependent, listed
 from salt_ext.core.errors import InputError
 from salt_ext.core.fields import Fixed, Ref, Selector
 from salt_ext.core.operation import Found, operation
@@ -138,8 +139,9 @@ class DhcpOptions(Ec2Kind[DhcpArgs]):
         return [dependent("aws_vpc", each) for each in _users(aws, found)]
 
     def blockers(self, reader: Reader, wanted: DhcpArgs, found: Resource) -> list[Resource]:
-        """A state with no ``vpc`` takes the set from every VPC."""
-        return [] if wanted.vpc is None else self.replace_blockers(reader, wanted, found)
+        """An ``absent`` state with no ``vpc`` takes the set from every VPC. A destroy does not."""
+        from_all = wanted.vpc is None and not reader.run.options.destroying
+        return [] if from_all else self.replace_blockers(reader, wanted, found)
 
     def replace_blockers(self, reader: Reader, wanted: DhcpArgs, found: Resource) -> list[Resource]:
         named = {it["id"] for name in wanted.vpc or () for it in reader.matches("aws_vpc", name)}
@@ -150,7 +152,7 @@ class DhcpOptions(Ec2Kind[DhcpArgs]):
 
     def contradictions(self, reader: Reader, wanted: DhcpArgs, found: Resource) -> Changes:
         """A set that only other VPCs use is theirs."""
-        others = self.blockers(reader, wanted, found)
+        others = self.blockers(reader, wanted, found) if wanted.vpc is not None else []
         if others and others == super().blockers(reader, wanted, found):
             return change("vpc", [each["name"] or each["id"] for each in others], wanted.vpc)
         return super().contradictions(reader, wanted, found)
@@ -172,6 +174,11 @@ class DhcpOptions(Ec2Kind[DhcpArgs]):
         for vpc in wanted.vpc or ():
             if target_of(vpc)["dhcp_options_id"] != found["id"]:
                 yield self.step("associate", found, change("vpc", [], [vpc]), vpc=vpc)
+
+    def plan_removal(self, reader: Reader, wanted: DhcpArgs, found: Resource) -> Iterator[Step]:
+        users = super().blockers(reader, wanted, found)
+        note = f"It is taken from {listed(users)}." if users else ""
+        yield dataclasses.replace(self.delete_step(found), note=note, cuts=bool(users))
 
     def send_delete(self, aws: Account, found: Resource) -> Reply:
         # On every try, since an association that was just made may show late. A stale read may

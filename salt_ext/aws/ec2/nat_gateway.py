@@ -25,7 +25,8 @@ from salt_ext.core.survey import State, Survey
 from salt_ext.core.values import Lower, Name
 
 Connectivity = Annotated[Literal["public", "private"], Lower]
-_ADDRESS, _SUBNET = Ref("aws_elastic_ip"), Ref("aws_subnet")
+ADDRESS = "aws_elastic_ip"
+_ADDRESS, _SUBNET = Ref(ADDRESS), Ref("aws_subnet")
 _PRIMARY = "(NatGatewayAddresses[?IsPrimary] || NatGatewayAddresses)[0]"
 _SUFFIX = " (NAT gateway)"
 _PART_OF = "part-of"
@@ -177,15 +178,31 @@ class NatGateway(Ec2Kind[NatArgs]):
         # Without a gateway, an idle address is one that the create is about to use.
         if plan.resource and not any(step.action == "create" for step in plan.steps):
             plan.steps += self._releases(reader, wanted, plan.resource)
-        return plan
+        return self._with_addresses(reader, plan)
 
     def absent(self, reader: Reader, wanted: NatArgs) -> Plan:
         plan = super().absent(reader, wanted)
         plan.steps += self._releases(reader, wanted, plan.resource)
+        return self._with_addresses(reader, plan)
+
+    def _with_addresses(self, reader: Reader, plan: Plan) -> Plan:
+        for index, step in enumerate(plan.steps):
+            found = reader.cloud.work.reads.get((self.name, step.arguments.get("name", "")))
+            if found and step.function == f"{self.name}.delete":
+                own = _released(reader.many(ADDRESS, _allocation(found)))
+                plan.steps[index] = dataclasses.replace(
+                    step, ends=[(ADDRESS, it["id"]) for it in own]
+                )
         return plan
 
+    def find_to_delete(self, aws: Account, name: str, **given: Any) -> list[Any]:
+        gateways = super().find_to_delete(aws, name, **given)
+        held = [each for gateway in gateways for each in _allocation(gateway)]
+        own = _released(registry.kind(ADDRESS).find(aws, held))
+        return [*gateways, *((ADDRESS, each) for each in own)]
+
     def _addresses(self, reader: Reader, name: str) -> list[Resource]:
-        return _own(reader.matches("aws_elastic_ip", address_name(name)), reader.cloud.stack)
+        return _own(reader.matches(ADDRESS, address_name(name)), reader.cloud.stack)
 
     def _releases(self, reader: Reader, wanted: NatArgs, found: Resource | None) -> Iterator[Step]:
         """Addresses that we allocated for a gateway of this name, and that none uses."""
@@ -196,12 +213,12 @@ class NatGateway(Ec2Kind[NatArgs]):
         for address in _idle(others, reader.call(f"{self.name}.list") if others else []):
             changes = change("addresses", [address["id"]], [])
             note = f"Its address {address['public_ip']} serves no gateway."
-            release = registry.kind("aws_elastic_ip").delete_step(address)
+            release = registry.kind(ADDRESS).delete_step(address)
             yield dataclasses.replace(release, action="tidy", changes=changes, note=note)
 
     def _own_address(self, aws: Account, name: str) -> Resource:
         """The one that an interrupted run left, else a new one."""
-        kind: Any = registry.kind("aws_elastic_ip")
+        kind: Any = registry.kind(ADDRESS)
         own = _own(kind.find(aws, [address_name(name)]), aws.stack)
         if left := _idle(own, self.find(aws) if own else []):
             address = min(left, key=lambda each: ("spare" in each, each["id"]))
@@ -224,12 +241,9 @@ class NatGateway(Ec2Kind[NatArgs]):
         if successor := self.successor(aws, found):
             self._hand_over(aws, found, self.wait_(aws, successor))
         super().remove(aws, found)
-        addresses = registry.kind("aws_elastic_ip")
-        for address in addresses.find(
-            aws, [found["allocation_id"]] if found["allocation_id"] else []
-        ):
-            if comes_with_gateway(address) and not address["instance_id"]:
-                addresses.remove(aws, address)
+        addresses = registry.kind(ADDRESS)
+        for address in _released(addresses.find(aws, _allocation(found))):
+            addresses.remove(aws, address)
         return found
 
     def _hand_over(self, aws: Account, old: Resource, new: Resource) -> None:
@@ -240,7 +254,7 @@ class NatGateway(Ec2Kind[NatArgs]):
                     tables.set_route(aws, table["id"], route["destination"], nat_gateway=new["id"])
 
     def exported(self, survey: Survey, found: Resource) -> State:
-        address = survey.get("aws_elastic_ip", found["allocation_id"])
+        address = survey.get(ADDRESS, found["allocation_id"])
         implied = {
             "allocation_id": address["id"] if address and not comes_with_gateway(address) else None,
             "connectivity": "private" if found["connectivity"] == "private" else None,
@@ -273,6 +287,16 @@ class NatGateway(Ec2Kind[NatArgs]):
     def wait_(self, aws: Account, gateway: Found) -> Resource:
         """Wait until the gateway is available."""
         return self.wait(aws, "NatGatewayAvailable", gateway)
+
+
+def _allocation(gateway: Resource) -> list[str]:
+    """Return the id of the gateway's address, if it has one."""
+    return [gateway["allocation_id"]] if gateway["allocation_id"] else []
+
+
+def _released(addresses: list[Resource]) -> list[Resource]:
+    """Return those of a gateway's addresses that are released when the gateway is deleted."""
+    return [each for each in addresses if comes_with_gateway(each) and not each["instance_id"]]
 
 
 def _own(addresses: list[Resource], stack: str | None) -> list[Resource]:

@@ -141,7 +141,9 @@ class RouteTable(Ec2Kind[TableArgs]):
         held = {it["destination"]: _without_state(it) for it in found["routes"]}
         for route in wanted.routes or ():
             old = held.pop(route.destination, None)
-            if not route.is_in(found):
+            if route.is_in(found):
+                route.check_active(found)
+            else:
                 changes = change("routes", [old] if old else [], [route])
                 yield self.step("set_route", found, changes, **route.given(*route.model_fields_set))
         for subnet in wanted.subnets or ():

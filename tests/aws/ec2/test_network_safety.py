@@ -1,6 +1,7 @@
 """The network kinds never cut or delete the wrong thing."""
 
 import pytest
+from salt.exceptions import CommandExecutionError
 
 from tests.support.minion import state
 from tests.support.stack import named, route_table_of
@@ -218,3 +219,62 @@ def test_a_subnet_stays_if_its_successor_cannot_be_made(cloud, apply, subnet):
 
     assert apply("aws_subnet.present", "web-a", **wanted)["result"] is False
     assert cloud.true_ids("subnet") == [subnet]
+
+
+class TestTheAddressOfANat:
+    @pytest.fixture
+    def address(self, cloud, apply, subnet, gateway):
+        apply(NAT, "out", subnet="web-a")
+        (made,) = cloud.true_ids("address")
+        return made
+
+    def test_the_plan_lists_it(self, apply, address):
+        removed = apply("aws_nat_gateway.absent", "out", test=True)["removed"]
+
+        assert [each["kind"] for each in removed] == ["aws_nat_gateway", "aws_elastic_ip"]
+        assert removed[1]["id"] == address
+
+    def test_protected_it_keeps_its_gateway(self, cloud, salt, apply, refused, address):
+        salt("aws_subnet.create", "web-b", "main", "10.0.2.0/24")
+        apply("aws_elastic_ip.present", address, protect=True)
+
+        assert "is protected" in refused("aws_nat_gateway.absent", "out")
+        assert "is protected" in refused(NAT, "out", subnet="web-b", replace=True)
+        with pytest.raises(CommandExecutionError, match="is protected"):
+            salt("aws_nat_gateway.delete", "out")
+        assert cloud.true_ids("address") == [address]
+
+    def test_a_copy_of_its_tags_is_not_released(self, cloud, ec2, apply, unchanged, address):
+        (tags,) = (it["Tags"] for it in ec2.describe_addresses()["Addresses"])
+        copied = [{"ResourceType": "elastic-ip", "Tags": tags}]
+        theirs = ec2.allocate_address(Domain="vpc", TagSpecifications=copied)["AllocationId"]
+
+        unchanged(NAT, "out", subnet="web-a")
+        assert apply("aws_nat_gateway.absent", "out")["result"] is True
+        assert cloud.true_ids("address") == [theirs]
+
+
+def test_a_destroy_takes_no_option_set_from_a_vpc_that_it_does_not_name(cloud, ec2, infra, vpc):
+    sls = {"office": state("aws_dhcp_options.present", domain_name="corp.example")}
+    infra.ok("apply", sls)
+    (options,) = cloud.true_ids("dhcp_options", "office")
+    ec2.associate_dhcp_options(DhcpOptionsId=options, VpcId=vpc)
+
+    assert "VPC main" in str(infra("destroy", sls, confirm=True))
+
+    assert ec2.describe_vpcs(VpcIds=[vpc])["Vpcs"][0]["DhcpOptionsId"] == options
+
+
+def test_a_route_whose_target_is_gone_fails_until_it_gets_another(
+    cloud, ec2, salt, apply, converge, refused, clock, vpc, gateway
+):
+    egress = salt("aws_egress_only_gateway.create", "egress", "main")["id"]
+    route = {"destination": "::/0", "egress_only_gateway": egress}
+    converge("aws_route_table.present", "t", vpc="main", routes=[route])
+    ec2.delete_egress_only_internet_gateway(EgressOnlyInternetGatewayId=egress)
+    clock.sleep(600)
+
+    assert "is a blackhole" in refused("aws_route_table.present", "t", routes=[route])
+
+    mended = {"destination": "::/0", "internet_gateway": cloud.true_ids("internet_gateway")[0]}
+    converge("aws_route_table.present", "t", routes=[mended])
