@@ -51,10 +51,11 @@ def network_acl(region: Region, thing: Any) -> Json:
 def _route(region: Region, route: Any, vpc_id: str) -> Json:
     interface = route.interface
     instance = interface.instance if interface else None
-    gateway_vpc = getattr(route.gateway, "vpc", None)
+    gateway_vpc, egress = getattr(route.gateway, "vpc", None), route.egress_only_igw
     dead = (
         (route.nat_gateway and route.nat_gateway.state in ("deleted", "failed"))
         or (interface and not (instance and instance.state in ("pending", "running")))
+        or (egress and egress.id not in region.ec2.egress_only_internet_gateways)
         or (route.vpc_pcx and route.vpc_pcx.status["Code"] != "active")
         or (
             (route.gateway_id or "").startswith("igw-")
