@@ -19,7 +19,8 @@ class Create:
     call: str
     id: str | None
     """The JMESPath of the new id in the reply. None if the name is the id."""
-    waiter: str
+    waiter: str | None = None
+    """The waiter for a new resource. Without one, it is ready once a read shows it."""
     name: str | None = None
     """The parameter for the name, where that is not a tag."""
     token: str | None = None
@@ -28,14 +29,21 @@ class Create:
     """The error codes for a unique key that is taken."""
     idempotent: bool = False
     """A repeat gives the first call's answer, with no token."""
+    token_dashes: bool = True
+    """It is false for a client token that may hold only letters and digits."""
+    needs: tuple[str, ...] = ()
+    """For the permissions: further actions that a create needs, and a delete does not."""
 
 
 @dataclass(frozen=True)
 class Delete:
     call: str
-    waiter: str
+    waiter: str | None = None
+    """The waiter for the delete. Without one, the resource is gone once no read shows it."""
     held: tuple[str, ...] = HELD
     """The error codes for "in use". They are retried while the holders are leaving."""
+    restorable: bool = False
+    """The delete can be taken back, so a later read that shows the resource is believed."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +58,12 @@ class Tagging:
     """The key of the resource whose value goes into ``parameter``."""
     more: Mapping[str, str] = field(default_factory=dict)
     """Parameters that never vary."""
+
+    def naming(self, shapes: Mapping[str, Any], found: Resource) -> dict[str, Any]:
+        """Return the parameters that name a resource in a call whose parameters have ``shapes``."""
+        value = found[self.value]
+        is_list = shapes[self.parameter].type_name == "list"
+        return {self.parameter: [value] if is_list else value, **self.more}
 
 
 def action(call: str) -> str:

@@ -2,21 +2,22 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, cast
 
 from pydantic import BeforeValidator, WrapValidator
 
 from salt_ext.aws import tag_index, tagging
-from salt_ext.aws.arguments import Tagged, expression
+from salt_ext.aws.arguments import expression
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.iam import documents
 from salt_ext.aws.kind import AwsKind, W
 from salt_ext.core import clock
-from salt_ext.core.errors import Exists, InputError, ProviderError
+from salt_ext.core.details import detail, details_of
+from salt_ext.core.errors import InputError, ProviderError
 from salt_ext.core.fields import Ref, arguments_of
 from salt_ext.core.operation import Found, Parameters, derived, operations_of
 from salt_ext.core.ownership import check_delete
-from salt_ext.core.plan import Changes, Plan, Resolved, Step, differences, merged
+from salt_ext.core.plan import Changes, Plan, Resolved, Step
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, Where, label, satisfies
 from salt_ext.core.values import Flag, Many, Name, yes_or_no
@@ -46,15 +47,127 @@ def settings(*names: str) -> Callable[[Any], Parameters]:
 class NamedKind(AwsKind[W]):
     """A kind that AWS knows by a unique name. Its ``outputs`` have ``id``, ``name`` and ``arn``."""
 
-    valid_name: ClassVar[tuple[str, str]]
-    """A pattern for its names, and that rule in words for the error."""
-    tag_listing: ClassVar[tuple[str | None, str]]
-    """The call that reads its tags (None: an item has them), and their JMESPath."""
-    parts: ClassVar[Mapping[str, str]] = {}
-    """The arguments that cost a further call to read, each with the method that does."""
+    refuses_namesake = True
     absent_operations: ClassVar[tuple[str, ...]] = ("data",)
 
-    # Reading
+    def compare(self, wanted: W, found: Resource, name: str) -> Changes:
+        """How one argument differs. All empty values are the same."""
+        old, new = found.get(name), getattr(wanted, name)
+        if name in found and not old and not new:
+            return {}
+        if name == "policy" and new:
+            return documents.changes(name, old, new)
+        if name == "kms_key" and isinstance(new, Resolved):
+            # Some services show a key as it was given to them.
+            alias = f"alias/{new.resource['name']}"
+            if old in (new.resource["id"], alias) or str(old).endswith(f":{alias}"):
+                return {}
+        return super().compare(wanted, found, name)
+
+    def finish(self, reader: Reader, wanted: W, plan: Plan) -> Plan:
+        old, new = (plan.resource or {}).get("policy"), getattr(wanted, "policy", None)
+        for warning in documents.warnings("policy", old, new):
+            reader.cloud.warn(warning)
+        return plan
+
+    def unprotection(self, wanted: Any, found: Resource, function: str) -> Iterator[Step]:
+        """Before a delete: AWS's own protection is lifted only where the state says so."""
+        if not found.get("deletion_protection"):
+            return
+        if wanted.deletion_protection is not False:
+            raise InputError(
+                f"The {self.noun} {label(found)} has AWS's deletion protection. To delete or "
+                "replace it, declare it with `deletion_protection: False`."
+            )
+        changes = self.changes(wanted, found, "deletion_protection")
+        yield self.step(function, found, changes, deletion_protection=False)
+
+    def data_lost(self, reader: Reader, found: Resource) -> str | None:
+        return reader.call(f"{self.name}.data", name=found["id"]) if self.holds_data else None
+
+    # Writing
+
+    def wanted(self, aws: Account, found: Resource, **given: Any) -> W:
+        """An execution function's arguments, with their references resolved."""
+        if all(value is None for value in given.values()):
+            raise InputError("Give a setting to change.")
+        given = {"name": found["id"], **given}
+        return self.resolver(aws, found).model(self.arguments.model_construct(**given))
+
+    def shown(self, aws: Account, found: Resource, **given: Any) -> Resource:
+        """Wait until a read shows the arguments as ``given``."""
+        return self.until_shown(aws, found, self.wanted(aws, found, **given), *given)
+
+    def write_once(
+        self,
+        aws: Account,
+        call: str,
+        found: Resource,
+        made: Callable[[Resource], object],
+        busy: str,
+        **params: Any,
+    ) -> Resource:
+        """For a write that cannot simply be repeated. ``made`` tells whether a read shows it."""
+        self.call(
+            aws,
+            call,
+            found,
+            sending=lambda: None,
+            done=lambda _: any(map(made, self.fetch(aws, [found["id"]], {}))),
+            lagging=lambda error: error.uncertain or error.code == busy,
+            **params,
+        )
+        return self.until(aws, found, check=made)
+
+    @derived()
+    def details(self, aws: Account, found: Found, parts: Many[Name]) -> Resource:
+        """Return the {noun} with those of its settings that ``parts`` names."""
+        for each in details_of(type(self)):
+            if not set(each.arguments).isdisjoint(parts):
+                found = found | each.read(self, aws, [found], None)[0]
+        return found
+
+    @derived()
+    def data(self, aws: Account, found: Found) -> str | None:
+        """Return in words what a delete of the {noun} would lose, or None."""
+        return "its data" if self.holds_data else None
+
+    def to_delete(self, aws: Account, name: str, delete_data: bool) -> Resource | None:
+        """Outside a state, this is where protection and data are guarded."""
+        found = self.recall(aws, name)
+        if found and not aws.in_state:
+            check_delete(self.noun, found)
+            if not delete_data and (lost := self.data(aws, found)):
+                raise InputError(
+                    f"Deleting {self.noun} {label(found)} would lose {lost}. "
+                    "To allow that, give `delete_data=True`."
+                )
+        return found
+
+    @derived(destroys="find_to_delete")
+    def delete(self, aws: Account, name: Name, delete_data: Flag = False) -> Resource | None:
+        """Delete the {noun} and wait until it is gone. Returns it, or None if there was none."""
+        found = self.recall(aws, name)
+        return found and self.remove(aws, found)
+
+    # transitional, to the end of the file
+
+    tag_listing: ClassVar[tuple[str | None, str]]
+    parts: ClassVar[Mapping[str, str]] = {}
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if "parts" in vars(cls):
+
+            def read(self: Any, aws: Account, found: Resource, wanted: Any) -> Resource:
+                names = list(wanted.given(*self.parts) if wanted else self.parts)
+                return dict(self.read_parts(aws, found, names))
+
+            cast(Any, cls)._old_parts = detail(*cls.parts)(read)
+
+    def update_step(self, function: str, wanted: W, found: Resource, changes: Changes) -> Step:
+        each = operations_of(type(self))[function]
+        return self.step(function, found, changes, **wanted.given(*changes, *each.along_with))
 
     def listed(self, aws: Account) -> list[str]:
         """All names, at the least cost."""
@@ -73,10 +186,14 @@ class NamedKind(AwsKind[W]):
         return handle.rpartition(":")[2] if handle.startswith("arn:") else handle
 
     def read(self, aws: Account, names: Sequence[str] | None, where: Where) -> list[Resource]:
+        if hasattr(self, "reading"):
+            return super().read(aws, names, where)
         stack = where.get("marks", {}).get("stack")
         if names is not None:
             bare = dict.fromkeys(map(self.name_in, names))
-            if not (names := [each for each in bare if re.fullmatch(self.valid_name[0], each)]):
+            if not (
+                names := [each for each in bare if re.fullmatch((self.valid_name or "")[0], each)]
+            ):
                 return []
         elif stack and self.tag_listing[0]:
             return self.indexed(aws, stack)
@@ -111,157 +228,10 @@ class NamedKind(AwsKind[W]):
         return {key: tag for page in tags for key, tag in page.items()} if all(pages) else None
 
     def actions(self, purpose: str) -> list[str]:
-        call = self.tag_listing[0] if purpose == "read" else None
+        call = self.tag_listing[0] if purpose == "read" and not hasattr(self, "reading") else None
         return [*super().actions(purpose), *([call, tag_index.ACTION] if call else ())]
 
     def read_parts(self, aws: Account, found: Resource, names: Sequence[str]) -> Resource:
         for method in dict.fromkeys(self.parts[name] for name in names if name in self.parts):
             found = found | getattr(self, method)(aws, found)
         return found
-
-    def with_details(self, aws: Account, found: Resource) -> Resource:
-        return self.read_parts(aws, found, list(self.parts))
-
-    def detail(self, reader: Reader, wanted: W, found: Resource) -> Resource:
-        if managed := list(wanted.given(*self.parts)):
-            # A batched read may have been another state's.
-            reader.cloud.work.reads.setdefault((self.name, found["id"]), found)
-            return dict(reader.call(f"{self.name}.details", name=found["id"], parts=managed))
-        return found
-
-    @derived()
-    def details(self, aws: Account, found: Found, parts: Many[Name]) -> Resource:
-        """Return the {noun} with those of its settings that ``parts`` names."""
-        return self.read_parts(aws, found, parts)
-
-    # Planning
-
-    def check_name(self, name: str) -> None:
-        pattern, words = self.valid_name
-        if not re.fullmatch(pattern, name):
-            raise InputError(f"No {self.noun} is named {name!r}, and a new one needs {words}.")
-
-    def planned(self, wanted: W) -> Resource:
-        return {key: it for key, it in super().planned(wanted).items() if key not in ("id", "name")}
-
-    def compare(self, wanted: W, found: Resource, name: str) -> Changes:
-        """How one argument differs. All empty values are the same."""
-        old, new = found.get(name), getattr(wanted, name)
-        if name in found and not old and not new:
-            return {}
-        if name == "policy" and new:
-            return documents.changes(name, old, new)
-        if name == "kms_key" and isinstance(new, Resolved):
-            # Some services show a key as it was given to them.
-            alias = f"alias/{new.resource['name']}"
-            if old in (new.resource["id"], alias) or str(old).endswith(f":{alias}"):
-                return {}
-        return differences(wanted, found, name)
-
-    def changes(self, wanted: W, found: Resource, *names: str) -> Changes:
-        return merged(self.compare(wanted, found, name) for name in wanted.given(*names))
-
-    def immovable(self, wanted: W, found: Resource) -> Changes:
-        return self.changes(wanted, found, *self.fixed)
-
-    def present(self, reader: Reader, wanted: W) -> Plan:
-        plan = super().present(reader, wanted)
-        old, new = (plan.resource or {}).get("policy"), getattr(wanted, "policy", None)
-        for warning in documents.warnings("policy", old, new):
-            reader.cloud.warn(warning)
-        return plan
-
-    def plan_update(self, wanted: W, found: Resource) -> Iterator[Step]:
-        assert isinstance(wanted, Tagged)
-        yield from self.tag_steps(wanted, found)
-        for function, each in operations_of(type(self)).items():
-            if changes := self.changes(wanted, found, *each.updates):
-                yield self.update_step(function, wanted, found, changes)
-
-    def update_step(self, function: str, wanted: W, found: Resource, changes: Changes) -> Step:
-        return self.step(function, found, changes, **wanted.given(*changes))
-
-    def unprotection(self, wanted: Any, found: Resource, function: str) -> Iterator[Step]:
-        """Before a delete: AWS's own protection is lifted only where the state says so."""
-        if not found.get("deletion_protection"):
-            return
-        if wanted.deletion_protection is not False:
-            raise InputError(
-                f"The {self.noun} {label(found)} has AWS's deletion protection. To delete or "
-                "replace it, declare it with `deletion_protection: False`."
-            )
-        changes = differences(wanted, found, "deletion_protection")
-        yield self.step(function, found, changes, deletion_protection=False)
-
-    def data_lost(self, reader: Reader, found: Resource) -> str | None:
-        return reader.call(f"{self.name}.data", name=found["id"]) if self.holds_data else None
-
-    # Writing
-
-    def wanted(self, aws: Account, found: Resource, **given: Any) -> W:
-        """An execution function's arguments, with their references resolved."""
-        if all(value is None for value in given.values()):
-            raise InputError("Give a setting to change.")
-        given = {"name": found["id"], **given}
-        return self.resolver(aws, found).model(self.arguments.model_construct(**given))
-
-    def shown(self, aws: Account, found: Resource, **given: Any) -> Resource:
-        """Wait until a read shows the arguments as ``given``."""
-        wanted, reads = self.wanted(aws, found, **given), []
-
-        def check(read: Resource) -> bool:
-            reads.append(self.read_parts(aws, read, list(given)))
-            return not self.changes(wanted, reads[-1], *given)
-
-        self.until(aws, found, check=check)
-        return reads[-1]
-
-    def write_once(
-        self,
-        aws: Account,
-        call: str,
-        found: Resource,
-        made: Callable[[Resource], object],
-        busy: str,
-        **params: Any,
-    ) -> Resource:
-        """For a write that cannot simply be repeated. ``made`` tells whether a read shows it."""
-        self.call(
-            aws,
-            call,
-            found,
-            sending=lambda: None,
-            done=lambda _: any(map(made, self.fetch(aws, [found["id"]], {}))),
-            lagging=lambda error: error.uncertain or error.code == busy,
-            **params,
-        )
-        return self.until(aws, found, check=made)
-
-    def create_once(self, aws: Account, name: str, *args: Any, **guard: Any) -> Resource:
-        # A create of a name that is taken may succeed, and change what has it. States read first.
-        if not aws.in_state and (found := self.find_one(aws, name)):
-            raise Exists(f"The {self.noun} {label(found)} exists. Choose another name.")
-        return super().create_once(aws, name, *args, **guard)
-
-    @derived()
-    def data(self, aws: Account, found: Found) -> str | None:
-        """Return in words what a delete of the {noun} would lose, or None."""
-        return "its data" if self.holds_data else None
-
-    def to_delete(self, aws: Account, name: str, delete_data: bool) -> Resource | None:
-        """Outside a state, this is where protection and data are guarded."""
-        found = self.recall(aws, name)
-        if found and not aws.in_state:
-            check_delete(self.noun, found)
-            if not delete_data and (lost := self.data(aws, found)):
-                raise InputError(
-                    f"Deleting {self.noun} {label(found)} would lose {lost}. "
-                    "To allow that, give `delete_data=True`."
-                )
-        return found
-
-    @derived(destroys="find_to_delete")
-    def delete(self, aws: Account, name: Name, delete_data: Flag = False) -> Resource | None:
-        """Delete the {noun} and wait until it is gone. Returns it, or None if there was none."""
-        found = self.recall(aws, name)
-        return found and self.remove(aws, found)

@@ -8,6 +8,7 @@ from salt_ext.aws.client import READS
 from salt_ext.aws.failures import IAM_PREFIX
 from salt_ext.core import registry
 from salt_ext.core.dependents import holding_references
+from salt_ext.core.details import details_of
 from salt_ext.core.operation import operations_of
 
 _REMOVING = ("delete", "dependents")
@@ -22,6 +23,7 @@ def reads(kind_name: str) -> list[str]:
     kind = registry.kind(kind_name)
     operations = operations_of(type(kind))
     calls = [it for name in ("get", "list_", "owned") for it in operations[name].calls]
+    calls += [it for each in details_of(type(kind)) for it in each.calls]
     return sorted({*_actions(kind, "read"), *_expanded(kind, calls)})
 
 
@@ -50,6 +52,9 @@ def needed(
     found |= set(_actions(kind, "delete"))
     if goal != "absent":
         found |= set(_actions(kind, "create"))
+    for detail in details_of(type(kind)):
+        if given is None or not detail.arguments or not set(detail.arguments).isdisjoint(given):
+            found |= set(_expanded(kind, detail.calls))
     for function, operation in operations_of(type(kind)).items():
         updates = operation.updates
         unused = updates and given is not None and updates.keys().isdisjoint(given)

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable, Mapping
 from typing import Any, Generic, TypeVar
 
-from salt_ext.core import cautions, claims, clock, creations, gate, ownership
+from salt_ext.core import cautions, claims, clock, creations, gate, ownership, planner
 from salt_ext.core.arguments import Arguments
 from salt_ext.core.connection import Connection, Work
 from salt_ext.core.errors import Blocked, CloudError, Exists, InputError, NotFound
@@ -30,7 +30,6 @@ from salt_ext.core.wait import NotYet, within
 W = TypeVar("W", bound=Arguments)
 
 StateReturn = dict[str, Any]
-Goal = Callable[[Reader, W], Plan]
 
 # Salt passes these on to a state in some versions.
 _SALT_OWN = frozenset({"aggregate", "no_log", "sfun"})
@@ -41,11 +40,11 @@ def converge(
     run: Run,
     connect: Callable[[W], Connection],
     kind: Kind[Any, W],
-    goal: Goal[W],
+    goal: str,
     name: Any,
     kwargs: Mapping[str, Any],
 ) -> StateReturn:
-    """Run a state. ``goal`` is a method of ``kind``."""
+    """Run a state. ``goal`` is its function, such as ``present``."""
     given = own_arguments(kwargs)
     unset = {key: it for key, it in run.options.defaults.items() if given.get(key) is None}
     try:
@@ -58,7 +57,7 @@ def converge(
         if not wanted.stack and cloud.profile.stack
         else wanted
     )
-    if cloud.profile.default_tags and goal.__name__ != "absent":
+    if cloud.profile.default_tags and goal != "absent":
         wanted = kind.with_default_tags(wanted, cloud.profile.default_tags)
     state = _State(run, cloud, kind, goal, wanted, given)
     work = Work(ownership.marks_for(kind, wanted, run), forked=bool(run.chunk.get("parallel")))
@@ -99,7 +98,7 @@ class _State(Generic[W]):
         run: Run,
         cloud: Connection,
         kind: Kind[Any, W],
-        goal: Goal[W],
+        goal: str,
         wanted: W,
         given: Mapping[str, Any],
     ) -> None:
@@ -127,7 +126,7 @@ class _State(Generic[W]):
             self.cloud.account()
             raise NeedsWork
         url = self.run.options.lock or self.cloud.profile.lock
-        name = self.kind.lock_name(self.wanted)
+        name = self.kind.selection(self.wanted).lock_name
         with (
             self.cloud.host.leased(self.cloud, url),
             self.cloud.lock(self.kind.name, name, self.what),
@@ -148,7 +147,9 @@ class _State(Generic[W]):
         more = gate.summary([each for each in self._losses if each.key in done])
         if len(self.cloud.writes) > self._writes_before:
             with contextlib.suppress(CloudError):
-                more |= plain(self.kind.aftermath(self._reader(), self.wanted))
+                more |= plain(self.kind.aftermath(self._reader(), self.wanted))  # transitional
+                if describe := self._last_plan.after_failure:
+                    more |= plain(describe(self._reader()))
         return more
 
     def _reader(self, batched: bool = False) -> Reader:
@@ -156,7 +157,7 @@ class _State(Generic[W]):
         return self._last_reader
 
     def _plan(self, reader: Reader) -> Plan:
-        plan = ownership.completed(self.kind, reader, self.wanted, self.goal(reader, self.wanted))
+        plan = self._last_plan = planner.plan(self.kind, self.goal, reader, self.wanted)
         gate.spare_duplicates(reader, plan, self._consent)
         return plan
 
@@ -165,7 +166,7 @@ class _State(Generic[W]):
         wanted = self.wanted
         old_name = str(self.run.chunk.get("state")).startswith("boto")
         return gate.Consent(
-            named=self.goal.__name__ == "absent" and not self.run.options.destroying,
+            named=self.goal == "absent" and not self.run.options.destroying,
             stack=wanted.stack,
             adopt=wanted.adopt,
             protect=wanted.protect,
@@ -179,7 +180,7 @@ class _State(Generic[W]):
         return plan
 
     def _claim(self, plan: Plan) -> Claim | None:
-        if "__id__" not in self.run.chunk or self.goal.__name__ == "absent":
+        if "__id__" not in self.run.chunk or self.goal == "absent":
             return None
         made = [it for step in plan.steps for kind, it in step.makes if kind == self.kind.name]
         ids = [each["id"] for each in (*self._last_reader.subjects, *made)]
@@ -187,6 +188,8 @@ class _State(Generic[W]):
         return claims.claim_of(self.run, place, self.wanted, plan, ids)
 
     def _checked(self, plan: Plan) -> Plan:
+        if plan.failure and not any(step.changes for step in plan.steps):
+            raise CloudError(plan.failure)
         self._gated(plan)
         if claim := self._claim(plan):
             claims.check(self.run, self.what, claim, plan)
@@ -200,7 +203,7 @@ class _State(Generic[W]):
         except CloudError:
             # The fault may be another state's. If it is ours, the fresh read meets it again.
             return None
-        return None if plan.steps or self._staleness(plan) else plan
+        return None if plan.steps or plan.failure or self._staleness(plan) else plan
 
     def _fresh_plan(self) -> Plan:
         plans = [self._plan(self._reader())]
@@ -216,7 +219,7 @@ class _State(Generic[W]):
 
     def _fingerprint(self) -> str:
         # Secret fields are left out of a model's repr.
-        return digest(getattr(self.goal, "__name__", ""), repr(self.wanted))
+        return digest(self.goal, repr(self.wanted))
 
     def _remember(self, plan: Plan) -> None:
         if functions := [step.function for step in self.applied if step.changes]:
@@ -299,6 +302,9 @@ class _State(Generic[W]):
             except (Blocked, InputError, NotFound) as error:
                 left.append(str(error))
                 raise NotYet(error) from None
+            if not plan.steps and plan.failure:
+                left.append(plan.failure)
+                raise NotYet(plan.failure)
             if not plan.steps:
                 return plan
             quiet = all(step.action == "tidy" or not step.changes for step in plan.steps)
@@ -309,6 +315,8 @@ class _State(Generic[W]):
 
         if plan := within(self.cloud.window, f"{self.what} to show its changes", probe):
             return plan
+        if self._last_plan.failure:
+            raise CloudError(f"The changes were accepted. {self._last_plan.failure}")
         raise CloudError(
             f"The changes to {self.what} were accepted, but after {self.cloud.window:g} s it still "
             f"differs in: {left[-1].rstrip('.')}. Something else may be changing it; if the cloud "
@@ -332,6 +340,7 @@ class _State(Generic[W]):
         else:
             outcome = plan.outcome or ("is as declared" if plan.resource else "is absent")
         notes = [*(step.note for step in steps if step.note), *plan.notes]
+        notes += [plan.failure] if plan.failure else []
         report = {
             "result": None if pending else True,
             "changes": changes,

@@ -9,15 +9,12 @@ import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from salt_ext.core import registry
+from salt_ext.core import discovery
 from salt_ext.core.arguments import unknown
 from salt_ext.core.errors import InputError
 from salt_ext.core.resource import digest
-
-if TYPE_CHECKING:
-    from salt_ext.core.kind import Kind
 
 PREFIX = "salt-ext-ref."
 UNKNOWN = "(known after apply)"
@@ -34,12 +31,10 @@ class Reference:
     """Arguments of the kind's ``get``, the connection's included."""
 
     @classmethod
-    def to(
-        cls, kind: "Kind[Any, Any]", name: str, attribute: Any, scope: Mapping[str, Any]
-    ) -> "Reference":
+    def to(cls, kind: Any, name: str, attribute: Any, scope: Mapping[str, Any]) -> "Reference":
         attribute = str(attribute).strip()
         kind.check_attribute(attribute.partition(".")[0])
-        known = [*kind.get_arguments, "profile", *registry.provider(kind.name).overrides]
+        known = [*kind.get_arguments, "profile", *discovery.load_provider(kind.name).overrides]
         for key, value in scope.items():
             if key not in known:
                 raise InputError(f"Bad arguments: {unknown(key, known)}.")
@@ -57,7 +52,7 @@ class Reference:
         return body + digest(body)[:12]
 
     def __str__(self) -> str:
-        return f"{self.attribute} of {registry.noun_of(self.kind)} {self.name}"
+        return f"{self.attribute} of {discovery.noun_of(self.kind)} {self.name}"
 
 
 def _parsed(match: re.Match[str]) -> Reference | None:

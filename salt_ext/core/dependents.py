@@ -2,18 +2,17 @@
 
 import functools
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from salt_ext.core import registry
+from salt_ext.core import discovery
 from salt_ext.core.connection import Connection
 from salt_ext.core.errors import ProviderError
 from salt_ext.core.fields import Argument
 from salt_ext.core.references import shown_by
 from salt_ext.core.resource import Resource, as_list, label
 
-if TYPE_CHECKING:
-    from salt_ext.core.declaration import Declaration
-    from salt_ext.core.kind import Kind
+AnyKind = Any
+"""A ``Kind``. That class is built on this module, so it cannot be named here."""
 
 
 def dependent(kind: str, resource: Resource, leaving: bool = False) -> Resource:
@@ -21,7 +20,7 @@ def dependent(kind: str, resource: Resource, leaving: bool = False) -> Resource:
 
 
 def listed(dependents: list[Resource]) -> str:
-    names = [f"{registry.noun_of(each['kind'])} {label(each)}" for each in dependents]
+    names = [f"{discovery.noun_of(each['kind'])} {label(each)}" for each in dependents]
     return ", ".join(names[:10]) + (f" and {len(names) - 10} more" if len(names) > 10 else "")
 
 
@@ -34,14 +33,14 @@ def distinct(dependents: Iterable[Resource]) -> list[Resource]:
 
 
 @functools.cache
-def holding_references(
-    kind: str, unenforced: bool = False
-) -> list[tuple["Kind[Any, Any]", Argument]]:
+def holding_references(kind: str, unenforced: bool = False) -> list[tuple[AnyKind, Argument]]:
     """The arguments of all kinds that name this one, and keep it from going."""
     family = kind.partition("_")[0] + "_"
     return [
         (holder, each)
-        for holder in (registry.kind(name) for name in registry.names() if name.startswith(family))
+        for holder in (
+            discovery.load(name) for name in discovery.names() if name.startswith(family)
+        )
         for each in holder.references
         if each.ref and each.ref.kind == kind and each.ref.holds and not each.ref.host
         if not (unenforced and each.ref.enforced)
@@ -68,22 +67,22 @@ def naming(
     return distinct(holders)
 
 
-def hosts(cloud: Connection, kind: "Declaration[Any, Any]", found: Resource) -> list[Resource]:
+def hosts(cloud: Connection, kind: AnyKind, found: Resource) -> list[Resource]:
     """What ``found`` is attached to."""
     return [
         dependent(host.name, each, not host.alive(each))
         for argument in kind.references
-        if argument.ref and argument.ref.host and (host := registry.kind(argument.ref.kind))
+        if argument.ref and argument.ref.host and (host := discovery.load(argument.ref.kind))
         for each in host.find(cloud, shown_by(found, argument), dead=True)
         if each.get("state") not in host.ended
     ]
 
 
 def _candidates(
-    cloud: Connection, holder: "Kind[Any, Any]", argument: Argument, value: Any
+    cloud: Connection, holder: AnyKind, argument: Argument, value: Any
 ) -> list[Resource]:
     try:
-        return holder.users(cloud, argument, value)
+        return list(holder.users(cloud, argument, value))
     except ProviderError as error:
         if error.passing:
             raise

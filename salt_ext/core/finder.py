@@ -4,9 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, ClassVar, Generic, TypeVar
 
-from salt_ext.core import clock, registry
+from salt_ext.core import clock, discovery
 from salt_ext.core.connection import Connection
 from salt_ext.core.errors import CloudError, Incomplete, InputError, NotFound
+from salt_ext.core.hooks import hook
 from salt_ext.core.journal import GONE, MADE, OPEN, Entry
 from salt_ext.core.record import drop_copied_marks
 from salt_ext.core.resource import (
@@ -44,17 +45,41 @@ class Finder(ABC, Generic[C]):
     """The states in which a resource counts as absent."""
     ended: ClassVar[tuple[str, ...]] = ()
     """Those of them in which it stays listed for a while, and holds on to nothing."""
+    leaving: ClassVar[tuple[str, ...]] = ()
+    """The states in which a resource is still found, though it is on its way out."""
     timeout: ClassVar[float] = 120.0
     """The default for the longest that a wait may take, in seconds."""
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
         if "name" in vars(cls):
-            registry.register(cls)
+            discovery.register(cls.name, cls)
 
+    @hook
+    def canonical_name(self, cloud: C, name: str) -> str:
+        """Return a name or an id as resources show it. Every look-up starts with this."""
+        return name
+
+    @hook
     @abstractmethod
     def read(self, cloud: C, names: Sequence[str] | None, where: Where) -> list[Resource]:
-        """Ask the cloud once, for names or ids (None: all). May give too many, and dead ones."""
+        """
+        Ask the cloud for all these names or ids at once or, for None, for every resource.
+
+        It may return too many resources, and dead ones, since :meth:`find` checks every match.
+        """
+
+    @hook
+    def is_part(self, found: Resource) -> bool:
+        """
+        Return whether another resource brought this one along, as an instance does its root volume.
+
+        A stack does not list a part as its own, and a look-up by name prefers any other namesake.
+        """
+        return False
+
+    def is_leaving(self, resource: Resource) -> bool:
+        return resource.get("state") in self.leaving
 
     def alive(self, resource: Resource) -> bool:
         return resource.get("state") not in self.dead
@@ -82,6 +107,7 @@ class Finder(ABC, Generic[C]):
     ) -> list[Resource]:
         """The live resources with one of ``names`` that satisfy ``where``; None there is "any"."""
         where = without_none(where or {})
+        names = names and [self.canonical_name(cloud, each) for each in names]
         if (names is not None and not names) or any(value == [] for value in where.values()):
             return []
         # Before the read, so that a create which ends meanwhile is not missed by both.
@@ -113,7 +139,8 @@ class Finder(ABC, Generic[C]):
     def find_one(self, cloud: C, name: str, where: Where | None = None) -> Resource | None:
         if not name:
             raise InputError(f"Give the name or the id of the {self.noun}.")
-        return only(preferred(self.find(cloud, [name], where), cloud.stack, name), self.noun, name)
+        matches = preferred(self.find(cloud, [name], where), cloud.stack, name)
+        return only([it for it in matches if not self.is_part(it)] or matches, self.noun, name)
 
     def recall(self, cloud: C, name: str, where: Where | None = None) -> Resource | None:
         """Like :meth:`find_one`, with no call for an id that the running state has read."""

@@ -1,5 +1,6 @@
 """Marks the methods of a kind that are execution functions."""
 
+import functools
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar, cast
@@ -22,6 +23,7 @@ Loses = Callable[[Resource, Mapping[str, Any]], str | None]
 class Operation:
     calls: tuple[str, ...]
     updates: Mapping[str, str | None]
+    along_with: tuple[str, ...]
     parameters: Callable[[Any], Parameters] | None
     example: str | None
     destroys: str | None
@@ -31,6 +33,7 @@ class Operation:
 def operation(
     *calls: str,
     updates: Collection[str] | Mapping[str, str | None] = (),
+    along_with: Collection[str] = (),
     parameters: Callable[[Any], Parameters] | None = None,
     example: str | None = None,
     destroys: str | None = None,
@@ -47,6 +50,7 @@ def operation(
         ``AttachVolume`` in the kind's own service, ``iam:PassRole``, or another kind's function.
     :param updates: The state's arguments that it sets. A plan calls it with those that differ,
         under the parameter that a mapping gives (None: not passed).
+    :param along_with: The state's arguments that a plan passes too, whether or not they differ.
     :param parameters: Given the kind, what the method's ``**`` stands for.
     :param example: The arguments in its help's command line. Default: the required ones.
     :param destroys: For a function that deletes resources, the name of the method that returns
@@ -57,7 +61,9 @@ def operation(
     names = updates if isinstance(updates, Mapping) else {name: name for name in updates}
 
     def mark(method: F) -> F:
-        cast(Any, method).operation = Operation(calls, names, parameters, example, destroys, loses)
+        cast(Any, method).operation = Operation(
+            calls, names, tuple(along_with), parameters, example, destroys, loses
+        )
         return method
 
     return mark
@@ -66,8 +72,13 @@ def operation(
 def derived(
     parameters: Callable[[Any], Parameters] | None = None, destroys: str | None = None
 ) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    """An operation of a base class, which a kind may replace with another signature."""
-    return operation(parameters=parameters, destroys=destroys)
+    """Declare an operation of a base class, which a kind may replace with another signature."""
+
+    def declare(method: Callable[..., Any]) -> Callable[..., Any]:
+        cast(Any, method).is_derived = True
+        return operation(parameters=parameters, destroys=destroys)(method)
+
+    return declare
 
 
 def operation_named(kind: object, function: str) -> Operation:
@@ -76,6 +87,7 @@ def operation_named(kind: object, function: str) -> Operation:
     return cast(Operation, method.operation)
 
 
+@functools.cache
 def operations_of(kind: type) -> dict[str, Operation]:
     methods = {name: it for base in reversed(kind.__mro__) for name, it in vars(base).items()}
     return {

@@ -14,36 +14,34 @@ Which resources a state may manage or delete, and the marks that say so.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from salt_ext.core import creations
 from salt_ext.core.arguments import Arguments
 from salt_ext.core.connection import Connection
 from salt_ext.core.errors import InputError, ProviderError
 from salt_ext.core.fields import Selector, marked
+from salt_ext.core.kind import Kind
 from salt_ext.core.plan import Plan, Step, change, is_planned, merged
 from salt_ext.core.reader import Reader
 from salt_ext.core.record import LONGEST_MARK, Record, files_mark, is_proven, naming, record_keys
 from salt_ext.core.resource import Resource, is_ours, label, mark_of, without_copies
 from salt_ext.core.run import Run
 
-if TYPE_CHECKING:
-    from salt_ext.core.kind import Kind
 
-
-def marks_for(kind: "Kind[Any, Any]", wanted: Arguments, run: Run) -> dict[str, str]:
+def marks_for(kind: Kind[Any, Any], wanted: Arguments, run: Run) -> dict[str, str]:
     """Return the marks for what the state creates."""
     marks = {"protect": "True"} if wanted.protect else {}
     if wanted.stack:
         marks["stack"] = wanted.stack
-        if kind.renamable and kind.selects_by_name(wanted):
+        if kind.renamable and kind.selection(wanted).by_name:
             marks["name"] = wanted.name
         if sls := run.chunk.get("__sls__"):
             marks["sls"] = files_mark([str(sls)])
     return marks | _declared_in(Record(), wanted, run).as_marks()
 
 
-def complete_record(kind: "Kind[Any, Any]", cloud: Connection, made: Resource) -> None:
+def complete_record(kind: Kind[Any, Any], cloud: Connection, made: Resource) -> None:
     """
     Make the record of a new resource name that resource, where its create could not.
 
@@ -81,7 +79,7 @@ def contested(resources: Iterable[Resource]) -> set[str]:
     return {each["id"] for group in groups for each in group if not is_proven(each)}
 
 
-def to_manage(kind: "Kind[Any, Any]", reader: Reader, wanted: Arguments) -> list[Resource]:
+def to_manage(kind: Kind[Any, Any], reader: Reader, wanted: Arguments) -> list[Resource]:
     """What any goal but ``absent`` may manage, each under the name that the state gives it."""
     found = _owned(kind, reader, wanted)
     if wanted.renamed_from and (earlier := _renamed(kind, reader, wanted)):
@@ -91,7 +89,7 @@ def to_manage(kind: "Kind[Any, Any]", reader: Reader, wanted: Arguments) -> list
                 "drop `renamed_from` to make a new one beside it."
             )
         # A fleet's rename may have been cut short.
-        if not found or (kind.renamable and kind.selects_many(wanted)):
+        if not found or (kind.renamable and kind.selection(wanted).many):
             found += [each for each in earlier if each["id"] not in {it["id"] for it in found}]
     reader.subjects = found
     return [
@@ -102,20 +100,20 @@ def to_manage(kind: "Kind[Any, Any]", reader: Reader, wanted: Arguments) -> list
     ]
 
 
-def to_remove(kind: "Kind[Any, Any]", reader: Reader, wanted: Arguments) -> list[Resource]:
+def to_remove(kind: Kind[Any, Any], reader: Reader, wanted: Arguments) -> list[Resource]:
     """Return what ``absent`` may delete. The other namesakes are left, with a warning."""
     found = _selected(kind, reader, wanted)
     if wanted.renamed_from and kind.renamable:
         found += [it for it in _selected(kind, reader, _as_before(wanted)) if it not in found]
     _look_for_unmarked_own(kind, reader, wanted, found)
     ours = [each for each in found if not _why_not_deleted(reader, wanted, each)]
-    if wanted.adopt and (not ours or kind.selects_many(wanted)):
+    if wanted.adopt and (not ours or kind.selection(wanted).many):
         ours += [it for it in found if it not in ours and not mark_of(it, "stack")]
     for each in (each for each in found if each not in ours):
         owner = mark_of(each, "stack")
         # Another stack's namesake is none of this stack's business.
         missed = is_ours(each) and not (owner and wanted.stack)
-        if not ours or (kind.selects_many(wanted) and not owner):
+        if not ours or (kind.selection(wanted).many and not owner):
             fix = f"set `stack: {owner}`" if owner else "set `adopt: True`"
             reason = _why_not_deleted(reader, wanted, each)
             leave(kind, reader, each, reason, fix, missed)
@@ -123,7 +121,7 @@ def to_remove(kind: "Kind[Any, Any]", reader: Reader, wanted: Arguments) -> list
 
 
 def leave(
-    kind: "Kind[Any, Any]", reader: Reader, found: Resource, reason: str, fix: str, ours: bool
+    kind: Kind[Any, Any], reader: Reader, found: Resource, reason: str, fix: str, ours: bool
 ) -> None:
     """Report that ``absent`` leaves a resource. If it is ``ours``, a destroy is incomplete."""
     text = f"{reason}. To delete it, {fix}."
@@ -132,7 +130,7 @@ def leave(
     reader.cloud.work.left[found["id"]] = shown | {"reason": text, "ours": ours}
 
 
-def completed(kind: "Kind[Any, Any]", reader: Reader, wanted: Arguments, plan: Plan) -> Plan:
+def completed(kind: Kind[Any, Any], reader: Reader, wanted: Arguments, plan: Plan) -> Plan:
     """Put the steps that adopt, rename and protect before the kind's own, or refuse those."""
     going = {each for step in plan.steps for each in step.removes}
     steps: list[Step] = []
@@ -174,7 +172,7 @@ def _lists_id(wanted: Arguments, found: Resource) -> bool:
 
 
 def _look_for_unmarked_own(
-    kind: "Kind[Any, Any]", reader: Reader, wanted: Arguments, found: list[Resource]
+    kind: Kind[Any, Any], reader: Reader, wanted: Arguments, found: list[Resource]
 ) -> None:
     """Tell the reader which of ``found`` a run of ours has made and died before marking."""
     for each in found if kind.marks_follow_create else ():
@@ -191,7 +189,7 @@ def _owner(reader: Reader, wanted: Arguments, found: Resource) -> str | None:
 
 
 def _with_copies_told(
-    kind: "Kind[Any, Any]", reader: Reader, found: list[Resource]
+    kind: Kind[Any, Any], reader: Reader, found: list[Resource]
 ) -> list[Resource]:
     """Old marks are a copy where a namesake proves that they are its own."""
     if len(found) < 2:
@@ -207,11 +205,11 @@ def _with_copies_told(
     ]
 
 
-def _selected(kind: "Kind[Any, Any]", reader: Reader, wanted: Arguments) -> list[Resource]:
+def _selected(kind: Kind[Any, Any], reader: Reader, wanted: Arguments) -> list[Resource]:
     """The matches of any owner, less this stack's that were declared under another name."""
     with reader.of_all_owners(kind.name):
         found = _with_copies_told(kind, reader, kind.selected(reader, wanted))
-    if not wanted.stack or not kind.selects_by_name(wanted):
+    if not wanted.stack or not kind.selection(wanted).by_name:
         return found
     names = (None, wanted.name, wanted.renamed_from)
     return [
@@ -223,11 +221,11 @@ def _selected(kind: "Kind[Any, Any]", reader: Reader, wanted: Arguments) -> list
     ]
 
 
-def _owned(kind: "Kind[Any, Any]", reader: Reader, wanted: Arguments) -> list[Resource]:
+def _owned(kind: Kind[Any, Any], reader: Reader, wanted: Arguments) -> list[Resource]:
     found = _selected(kind, reader, wanted)
     _look_for_unmarked_own(kind, reader, wanted, found)
     if not wanted.stack:
-        if not kind.selects_many(wanted):
+        if not kind.selection(wanted).many:
             return without_copies(found)
         return [
             each
@@ -238,7 +236,7 @@ def _owned(kind: "Kind[Any, Any]", reader: Reader, wanted: Arguments) -> list[Re
     unowned = [each for each in found if each not in ours and not mark_of(each, "stack")]
     if not wanted.adopt and not kind.unique_name:
         unowned = [each for each in unowned if not _is_elsewhere(kind, reader, wanted, each)]
-    if not ours or (wanted.adopt and kind.selects_many(wanted)):
+    if not ours or (wanted.adopt and kind.selection(wanted).many):
         ours += unowned
     if found and not ours and (kind.unique_name or found[0]["id"] == wanted.name):
         raise InputError(
@@ -249,9 +247,7 @@ def _owned(kind: "Kind[Any, Any]", reader: Reader, wanted: Arguments) -> list[Re
     return ours
 
 
-def _is_elsewhere(
-    kind: "Kind[Any, Any]", reader: Reader, wanted: Arguments, found: Resource
-) -> bool:
+def _is_elsewhere(kind: Kind[Any, Any], reader: Reader, wanted: Arguments, found: Resource) -> bool:
     """A namesake in another zone or subnet is not what the state means."""
     differing = () if found["id"] == wanted.name else kind.contradictions(reader, wanted, found)
     return any(name in differing for name in kind.places)
@@ -261,7 +257,7 @@ def _as_before(wanted: Arguments) -> Arguments:
     return wanted.but(name=wanted.renamed_from, renamed_from=None)
 
 
-def _renamed(kind: "Kind[Any, Any]", reader: Reader, wanted: Arguments) -> list[Resource]:
+def _renamed(kind: Kind[Any, Any], reader: Reader, wanted: Arguments) -> list[Resource]:
     found = _selected(kind, reader, _as_before(wanted))
     owners = (wanted.stack, None) if wanted.adopt else (wanted.stack,)
     if not any(mark_of(each, "stack") in owners for each in found) and wanted.stack:
@@ -269,13 +265,13 @@ def _renamed(kind: "Kind[Any, Any]", reader: Reader, wanted: Arguments) -> list[
     return [each for each in found if mark_of(each, "stack") in owners]
 
 
-def _is_misnamed(kind: "Kind[Any, Any]", wanted: Arguments, found: Resource) -> bool:
+def _is_misnamed(kind: Kind[Any, Any], wanted: Arguments, found: Resource) -> bool:
     named = wanted.name in (found.get("name"), found["id"], found.get("arn"))
-    return kind.renamable and not named and kind.selects_by_name(wanted)
+    return kind.renamable and not named and kind.selection(wanted).by_name
 
 
 def _use_unowned(
-    kind: "Kind[Any, Any]", reader: Reader, wanted: Arguments, found: Resource, plan: Plan
+    kind: Kind[Any, Any], reader: Reader, wanted: Arguments, found: Resource, plan: Plan
 ) -> None:
     differing = [*merged(step.changes for step in plan.steps)]
     differing += ["name"] * _is_misnamed(kind, wanted, found) + ["protect"] * bool(wanted.protect)
@@ -291,7 +287,7 @@ def _use_unowned(
 
 
 def _marking(
-    kind: "Kind[Any, Any]", reader: Reader, wanted: Arguments, found: Resource, plan: Plan
+    kind: Kind[Any, Any], reader: Reader, wanted: Arguments, found: Resource, plan: Plan
 ) -> Iterator[Step]:
     held, marks = found.get("marks") or {}, marks_for(kind, wanted, reader.run)
     marks = {key: value for key, value in marks.items() if key not in record_keys(marks)}
@@ -326,7 +322,7 @@ def _marking(
 
 
 def _keeps_a_record(
-    kind: "Kind[Any, Any]", reader: Reader, wanted: Arguments, found: Resource
+    kind: Kind[Any, Any], reader: Reader, wanted: Arguments, found: Resource
 ) -> bool:
     """Return whether to bring the record up to date, though no other mark changes."""
     if not wanted.stack and not record_keys(found.get("marks") or {}):

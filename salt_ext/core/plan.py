@@ -1,7 +1,7 @@
 """A plan is data: the steps that a real run applies are the ones that a dry run shows."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -154,6 +154,10 @@ class Plan:
     notes: list[str] = field(default_factory=list)
     outcome: str | None = None
     """Words in place of "is as declared" or "is absent", where neither is true."""
+    failure: str | None = None
+    """The status of a broken resource. The state fails with it, unless the steps mend that."""
+    after_failure: Callable[[Any], dict[str, Any]] | None = None
+    """Given a fresh reader, it returns ``extra`` for a state that has failed after a write."""
     claims: Mapping[str, Any] = field(default_factory=dict)
     """Slots outside the resource, and what the state puts into each."""
 

@@ -1,14 +1,14 @@
 """How a state observes: through execution functions, with a dry run's earlier plans as done."""
 
 import contextlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from salt_ext.core.connection import Connection
+from salt_ext.core.discovery import noun_of
 from salt_ext.core.errors import CloudError
 from salt_ext.core.finder import not_found
 from salt_ext.core.plan import Resolved, is_planned, plain
-from salt_ext.core.registry import noun_of
 from salt_ext.core.resource import (
     Resource,
     digest,
@@ -107,6 +107,28 @@ class Reader:
         found = {each["id"]: each for each in self.select(kind, names=unread)} if unread else {}
         self._answers |= {(kind, each): [found[each]] if each in found else [] for each in unread}
 
+    def in_bulk(
+        self,
+        kind: str,
+        detail: str,
+        found: Resource,
+        read: Callable[[list[Resource]], list[Resource]],
+    ) -> Resource:
+        """Return a detail of ``found``. A batch also reads it for the next states' resources."""
+        key = self.key(kind)
+
+        def read_page(names: list[str]) -> list[Resource]:
+            resources = [each for name in names for each in self._read(key, kind, name)]
+            pairs = zip(resources, read(resources), strict=True)
+            return [{"id": it["id"], "name": it["name"], "keys": keys} for it, keys in pairs]
+
+        page: list[Resource] = []
+        if self.batched:
+            batch, name = self.run.history.batch, found["name"] or found["id"]
+            page = batch.matches(f"{key} {detail}", name, self.run.chunk, read_page, None)
+        known = [each["keys"] for each in page if each["id"] == found["id"]]
+        return dict((known or read([found]))[0])
+
     def select(self, kind: str, **selector: Any) -> list[Resource]:
         """What ``list`` gives for a selector other than a name. Never batched."""
         if any(is_planned(value) for value in selector.values()):
@@ -165,9 +187,11 @@ class Reader:
         if is_planned(name):
             return []
         if self.batched:
-            return self.run.history.batch.matches(
-                key, str(name), self.run.chunk, read, self.cloud.stack
-            )
+            batch = self.run.history.batch
+            found = batch.matches(key, str(name), self.run.chunk, read, self.cloud.stack)
+            # A batch knows a resource only by what it shows, and not every kind shows its ARN.
+            if found or not name.startswith("arn:"):
+                return found
         return read([str(name)])
 
 

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import jmespath
 from pydantic import BaseModel
 
-from salt_ext.core import registry
+from salt_ext.core import discovery
 from salt_ext.core.fields import Argument, Ref, arguments_of, references_of
 from salt_ext.core.plan import Resolved
 from salt_ext.core.resource import Resource, Where, as_list
@@ -47,7 +47,7 @@ class Resolver:
         return Resolved.to(self.resource(ref, value), value, ref.attribute)
 
     def resource(self, ref: Ref, name: str) -> Resource:
-        keys = [each.key for each in registry.kind(ref.kind).scope_arguments]
+        keys = [each.key for each in discovery.load(ref.kind).scope_arguments]
         where = {key: next((it[key] for it in self._context if it.get(key)), None) for key in keys}
         self._context.append(found := self._need(ref.kind, name, where))
         return found

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from salt_ext.core import registry
+from salt_ext.core import discovery
 from salt_ext.core.batch import Batch, texts
 from salt_ext.core.errors import CloudError
 from salt_ext.core.resource import Resource
@@ -195,7 +195,7 @@ class Run:
         handles = {resource["id"], resource.get("name")}
         return any(
             "absent" in each["fun"]
-            and (each["state"] == resource["kind"] or each["state"] not in registry.names())
+            and (each["state"] == resource["kind"] or each["state"] not in discovery.names())
             and each is not self.chunk
             and tag_of(each) not in self.results
             and not handles.isdisjoint(text for _, text in texts(each))

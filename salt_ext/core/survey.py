@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from salt_ext.core import registry
+from salt_ext.core import discovery
 from salt_ext.core.resource import Resource
 
 SLOT = "__slot__:"
@@ -67,7 +67,7 @@ class Survey:
 
     def _read(self, kind: str) -> dict[str, Resource]:
         if kind not in self._found:
-            scope = registry.kind(kind).scope_arguments
+            scope = discovery.load(kind).scope_arguments
             narrowed = {it.name: self.within[it.key] for it in scope if it.key in self.within}
             found = self.call(f"{kind}.list", **narrowed)
             self._found[kind] = {each["id"]: each for each in found}
@@ -76,5 +76,5 @@ class Survey:
 
 
 def _scoped_name(kind: str, resource: Resource) -> tuple[Any, ...]:
-    scope = registry.kind(kind).scope_arguments
+    scope = discovery.load(kind).scope_arguments
     return (*(str(resource.get(each.key)) for each in scope), resource["name"])

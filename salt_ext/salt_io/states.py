@@ -24,14 +24,14 @@ from salt_ext.salt_io.profiles import Scope, run_of
 def run_state(
     scope: Scope, kind: Kind[Any, Any], goal: str, name: Any, kwargs: Mapping[str, Any]
 ) -> StateReturn:
-    """``goal`` names a method of ``kind``."""
+    """``goal`` is the state's function, such as ``present``."""
 
     def connect(wanted: Arguments) -> Connection:
         cloud: Connection = SaltHost(scope).connect(kind.name, **wanted.connection())
         return cloud
 
     def run_resolved(run: Run, given: dict[str, Any]) -> StateReturn:
-        return converge(run, connect, kind, getattr(kind, goal), given.pop("name"), given)
+        return converge(run, connect, kind, goal, given.pop("name"), given)
 
     given = {**own_arguments(kwargs), "name": name}
     return with_attributes(scope, kind.name, given, goal == "absent", run_resolved)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from salt_ext.aws.client import Account, Reply
+from salt_ext.aws.reading import Read
 from salt_ext.core.resource import Where, as_list
 
 MOST_VALUES, _LONGEST_VALUE = 200, 255
@@ -44,10 +45,9 @@ def has_id_form(prefix: str, text: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Describe:
-    call: str
-    items: str
-    """The key of the reply's list, or a JMESPath such as ``Reservations[].Instances[]``."""
+class Describe(Read):
+    """How an EC2 kind is read. The type of its ARN follows from the kind's ``resource_type``."""
+
     prefix: str
     """Of an id, as in ``vpc-0123456789abcdef0``."""
     filters: Mapping[str, str] = field(default_factory=dict)
@@ -55,14 +55,16 @@ class Describe:
     name_filter: str = "tag:Name"
     id_filter: str | None = None
     """Default: ``vpc-id`` for the kind's ``key`` VpcId."""
-    tags: str = "Tags"
     page: int | None = 1000
     filter_key: str = "Filters"
-    params: Mapping[str, Any] = field(default_factory=dict)
     whole: bool = False
     """A region has few of them, so every read lists them all."""
 
-    def __call__(self, aws: Account, given: list[Reply]) -> list[Reply]:
+    def __call__(self, aws: Account, given: list[Reply]) -> list[Reply]:  # transitional
+        return self.matching(aws, given)
+
+    def matching(self, aws: Account, given: list[Reply]) -> list[Reply]:
+        """Return the items that pass the filters ``given``, from every page."""
         given = [] if self.whole else given
         params = {**self.params, self.filter_key: given or None, "MaxResults": self.page}
         return aws.ec2.all(self.call, self.items, **params)

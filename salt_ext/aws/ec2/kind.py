@@ -1,5 +1,6 @@
 """What all EC2 kinds share: how they are read, awaited and tagged."""
 
+import dataclasses
 import functools
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
@@ -26,31 +27,36 @@ class Ec2Kind(AwsKind[W]):
     service = "ec2"
     named_by_tag = True
     tag_calls = Tagging("create_tags", "delete_tags", "Resources")
-    describe: ClassVar[Describe]
+    reading: ClassVar[Describe]
     resource_type: ClassVar[str]
     """As ``TagSpecifications`` names it."""
     has_fleets: ClassVar[bool] = False
     """One state may own several of one name."""
 
-    def actions(self, purpose: str) -> list[str]:
-        return [*super().actions(purpose), self.describe.call]
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if "describe" in vars(cls):  # transitional
+            cls.reading = vars(cls)["describe"]
+        if "reading" in vars(cls):
+            cls.reading = dataclasses.replace(cls.reading, arn=f"ec2:{cls.resource_type}/(.+)")
+            cls.describe = cls.reading  # transitional
+
+    describe: ClassVar[Describe]  # transitional
 
     def convert(self, item: Reply) -> Resource:
-        tags = tagging.fields(item.get(self.describe.tags))
+        tags = tagging.fields(item.get(self.reading.tags))
         named = {"id": item[self.key], "name": tags["tags"].get("Name") or None}
         return named | tags | super().convert(item)
 
     def read(self, aws: Account, names: Sequence[str] | None, where: Where) -> list[Resource]:
-        narrowed = self.describe.narrowed(where)
+        narrowed = self.reading.narrowed(where)
         if names is None:
-            return [self.convert(item) for item in self.describe(aws, filters(narrowed))]
+            return [self.convert(item) for item in self.reading.matching(aws, filters(narrowed))]
         ids = [name for name in names if self._may_be_id(aws, name)]
         found = {it["id"]: it for _, it in self._by(aws, self._id_filter, ids, narrowed)}
         # "subnet-20240101" has the form of an id, and may still be a name.
         rest = [n for n in names if n not in found and not (n in ids and aws.window_left(n))]
-        found |= {
-            it["id"]: it for _, it in self._by(aws, self.describe.name_filter, rest, narrowed)
-        }
+        found |= {it["id"]: it for _, it in self._by(aws, self.reading.name_filter, rest, narrowed)}
         if aws.stack and self.renamable:
             # Somebody may have edited the Name of one of the stack's own.
             ours = [it for it in found.values() if mark_of(it, "stack") == aws.stack]
@@ -63,7 +69,7 @@ class Ec2Kind(AwsKind[W]):
         self, aws: Account, config: Any, resources: list[Resource], seen: dict[str, Resource]
     ) -> Mapping[str, Reply]:
         """One filtered read for all, handed to the waiter as the answer to a call by id."""
-        if aws.method(config.operation) != self.describe.call:
+        if aws.method(config.operation) != self.reading.call:
             return super().poll(aws, config, resources, seen)
         ids = [each["id"] for each in resources]
         pairs = {it["id"]: (item, it) for item, it in self._by(aws, self._id_filter, ids, {})}
@@ -71,11 +77,11 @@ class Ec2Kind(AwsKind[W]):
         replies = {}
         for each in ids:
             if each in pairs:
-                replies[each], seen[each] = self.describe.as_reply([pairs[each][0]]), pairs[each][1]
+                replies[each], seen[each] = self.reading.as_reply([pairs[each][0]]), pairs[each][1]
                 aws.saw([each] if self.alive(seen[each]) else [], self.name)
             elif self.ended and self.new_for(aws, each):
                 # A dead one would be listed, so this new one is only not listed yet.
-                replies[each] = self.describe.as_reply([])
+                replies[each] = self.reading.as_reply([])
             else:
                 replies[each] = waiters.error_reply(self.missing[0])
         return replies
@@ -99,7 +105,7 @@ class Ec2Kind(AwsKind[W]):
                 aws.ec2.create_tags(Resources=ids, Tags=tagging.to_api(put))
 
     def is_id(self, name: str) -> bool:
-        return has_id_form(self.describe.prefix, name)
+        return has_id_form(self.reading.prefix, name)
 
     def check_name(self, name: str) -> None:
         """A state that addresses a resource by id must not make a new one of that name."""
@@ -112,17 +118,17 @@ class Ec2Kind(AwsKind[W]):
     @derived()
     def search(self, aws: Account, filters: dict[Name, Any]) -> list[Resource]:
         """Return each {noun} that matches EC2's own filters. ``*`` and ``?`` are wildcards."""
-        found = map(self.convert, self.describe(aws, patterns(filters)))
+        found = map(self.convert, self.reading.matching(aws, patterns(filters)))
         return sorted(found, key=lambda each: each["id"])
 
     @functools.cached_property
     def _id_filter(self) -> str:
         words = "".join(f"-{char.lower()}" if char.isupper() else char for char in self.key)
-        return self.describe.id_filter or words.lstrip("-")
+        return self.reading.id_filter or words.lstrip("-")
 
     def _may_be_id(self, aws: Account, name: str) -> bool:
         # Other clouds have other forms of id; those are known by having been seen.
-        seen = name.startswith(f"{self.describe.prefix}-") and aws.window_left(name) > 0
+        seen = name.startswith(f"{self.reading.prefix}-") and aws.window_left(name) > 0
         return seen or self.is_id(name)
 
     def _by(
@@ -135,7 +141,7 @@ class Ec2Kind(AwsKind[W]):
             return [
                 (item, self.convert(item))
                 for part in chunks(some, room)
-                for item in self.describe(aws, filters({**narrowed, key: part}))
+                for item in self.reading.matching(aws, filters({**narrowed, key: part}))
             ]
 
         def by_value(asked: list[str]) -> dict[str, list[Any]]:

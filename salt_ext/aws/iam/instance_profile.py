@@ -3,10 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from salt_ext.aws.arguments import AwsArguments
 from salt_ext.aws.calls import Delete
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.iam.kind import MANY, MISSING, TAKEN, is_name
-from salt_ext.aws.kind import AwsFinder
+from salt_ext.aws.kind import AwsKind
 from salt_ext.core.errors import Blocked, ProviderError
 from salt_ext.core.once import Attempt, CreateOnce
 from salt_ext.core.resource import Resource, Where
@@ -14,10 +15,10 @@ from salt_ext.core.resource import Resource, Where
 KIND = "aws_iam_role.list_instance_profiles"
 
 
-class InstanceProfiles(AwsFinder):
+class InstanceProfiles(AwsKind[AwsArguments]):
     """They have no token, since IAM lists profiles without their tags."""
 
-    name, noun = KIND, "instance profile"
+    name, noun, arguments = KIND, "instance profile", AwsArguments
     service, key, missing = "iam", "InstanceProfileName", MISSING
     deletion = Delete("delete_instance_profile", "InstanceProfileDeleted")
 
@@ -39,6 +40,9 @@ class InstanceProfiles(AwsFinder):
         seen |= {key: _convert(item) for key, item in shown.items()}
         aws.saw(shown, self.name)
         return replies
+
+    def holders(self, aws: Account, found: Resource) -> list[Resource]:
+        return []
 
     def ensure(self, aws: Account, role: str, path: str | None) -> Resource:
         """The profile that has the role's name, with the role in it."""
