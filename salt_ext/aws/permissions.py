@@ -52,10 +52,11 @@ def needed(
     found |= set(_actions(kind, "delete"))
     if goal != "absent":
         found |= set(_actions(kind, "create"))
-    for detail in details_of(type(kind)):
+    kind_class: type = type(kind)
+    for detail in details_of(kind_class):
         if given is None or not detail.arguments or not set(detail.arguments).isdisjoint(given):
             found |= set(_expanded(kind, detail.calls))
-    for function, operation in operations_of(type(kind)).items():
+    for function, operation in operations_of(kind_class).items():
         updates = operation.updates
         unused = updates and given is not None and updates.keys().isdisjoint(given)
         if not unused and (goal != "absent" or function in (*_REMOVING, *kind.absent_operations)):

@@ -101,7 +101,7 @@ def steps_for(kind: Kind[Any, W], reader: Reader, wanted: W, found: Resource | N
 
 def failure_of(kind: Kind[Any, Any], found: Resource) -> str | None:
     """Return the status of a broken resource with the kind's advice, or else None."""
-    if (state := found.get("state")) not in kind.failed_states:
+    if (state := found.get("state") or "") not in kind.failed_states:
         return None
     reason = f": {str(found['state_reason']).rstrip('.')}" if found.get("state_reason") else ""
     return f"The {kind.noun} {label(found)} is {state}{reason}. {kind.failed_states[state]}"

@@ -93,6 +93,9 @@ class Transitional:
     def aftermath(self: Any, reader: Any, wanted: Any) -> dict[str, Any]:
         return {}
 
+    def removal(self: Any, found: Resource) -> dict[str, Any]:
+        return {"name": found["id"]}
+
     def holds(self: Any, resource: Resource, kind: str, target: Resource) -> bool:
         return True
 
