@@ -57,8 +57,8 @@ def needed(
         if given is None or not detail.arguments or not set(detail.arguments).isdisjoint(given):
             found |= set(_expanded(kind, detail.calls))
     for function, operation in operations_of(kind_class).items():
-        updates = operation.updates
-        unused = updates and given is not None and updates.keys().isdisjoint(given)
+        causes = {*operation.updates, *operation.needed_with}
+        unused = causes and given is not None and causes.isdisjoint(given)
         if not unused and (goal != "absent" or function in (*_REMOVING, *kind.absent_operations)):
             found |= set(_expanded(kind, operation.calls))
     return sorted(found)

@@ -613,7 +613,7 @@ class Kind(Finder[C], Transitional, Generic[C, W]):
         return self.until(cloud, found, "show its marks", shown)
 
     @derived()
-    def dependents(self, cloud: C, found: Found, *, unenforced: Flag = False) -> list[Resource]:
+    def dependents(self, cloud: C, found: Found, unenforced: Flag = False) -> list[Resource]:
         """
         Return what would keep the {noun} from being deleted.
 

@@ -24,6 +24,7 @@ class Operation:
     calls: tuple[str, ...]
     updates: Mapping[str, str | None]
     along_with: tuple[str, ...]
+    needed_with: tuple[str, ...]
     parameters: Callable[[Any], Parameters] | None
     example: str | None
     destroys: str | None
@@ -34,6 +35,7 @@ def operation(
     *calls: str,
     updates: Collection[str] | Mapping[str, str | None] = (),
     along_with: Collection[str] = (),
+    needed_with: Collection[str] = (),
     parameters: Callable[[Any], Parameters] | None = None,
     example: str | None = None,
     destroys: str | None = None,
@@ -51,6 +53,8 @@ def operation(
     :param updates: The state's arguments that it sets. A plan calls it with those that differ,
         under the parameter that a mapping gives (None: not passed).
     :param along_with: The state's arguments that a plan passes too, whether or not they differ.
+    :param needed_with: For the permissions: only a state that gives one of these arguments, or of
+        ``updates``, can call it.
     :param parameters: Given the kind, what the method's ``**`` stands for.
     :param example: The arguments in its help's command line. Default: the required ones.
     :param destroys: For a function that deletes resources, the name of the method that returns
@@ -62,7 +66,14 @@ def operation(
 
     def mark(method: F) -> F:
         cast(Any, method).operation = Operation(
-            calls, names, tuple(along_with), parameters, example, destroys, loses
+            calls,
+            names,
+            tuple(along_with),
+            tuple(needed_with),
+            parameters,
+            example,
+            destroys,
+            loses,
         )
         return method
 
