@@ -83,7 +83,7 @@ class Declared:
         given = without_none({name: node.low.get(name) for name in names})
         if (resolved := Attributes(host, run, kind.name, given).resolved(removing=True)) is None:
             return []
-        wanted = kind.arguments.check({"stack": self._engine.defaults.get("stack"), **resolved})
+        wanted = kind.arguments.check({"stack": self._engine.options.stack, **resolved})
         aws = host.connect(kind.name, **wanted.connection())
         wanted = wanted.but(stack=wanted.stack or aws.profile.stack)
         with aws.working(Work(ownership.marks_for(kind, wanted, run))):

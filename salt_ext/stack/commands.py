@@ -7,6 +7,7 @@ from typing import Any
 from salt.exceptions import SaltException, SaltSystemExit
 
 from salt_ext.core.errors import CloudError, InputError
+from salt_ext.stack import destroy as destroying
 from salt_ext.stack import hosts, jobs, outputs, permissions, report, saved
 from salt_ext.stack.engine import Engine
 from salt_ext.stack.export import job
@@ -14,7 +15,7 @@ from salt_ext.stack.inventory import machines
 from salt_ext.stack.report import Report
 from salt_ext.stack.request import (
     Apply,
-    Change,
+    Destroy,
     Enroll,
     Export,
     Inventory,
@@ -25,6 +26,7 @@ from salt_ext.stack.request import (
     Request,
     Roster,
 )
+from salt_ext.stack.running import Config
 
 log = logging.getLogger(__name__)
 
@@ -33,83 +35,83 @@ DRIFT_EVENT = "salt_ext/infra/drift"
 
 
 def answer(
-    command: Callable[[Values, Values], Report], master: Values, sls: Sequence[Any], kwargs: Values
+    command: Callable[[Config, Values], Report], config: Config, sls: Sequence[Any], kwargs: Values
 ) -> Report:
     """Run a job, with an error as its report: Salt would show an exception as a traceback."""
     given = {key: value for key, value in kwargs.items() if not key.startswith("__")}
     names = [*sls, *(given.pop(key) for key in ("sls", "mods") if key in given)]
     try:
-        return command(master, {**given, "sls": names})
+        return command(config, {**given, "sls": names})
     except (CloudError, SaltException) as error:
         return report.finished(report.FAILED, error=str(error))
 
 
-def plan(master: Values, given: Values) -> Report:
-    return jobs.plan(master, Plan.check(given))
+def plan(config: Config, given: Values) -> Report:
+    return jobs.plan(config, Plan.check(given))
 
 
-def apply(master: Values, given: Values) -> Report:
+def apply(config: Config, given: Values) -> Report:
     request = Apply.check(given)
     if not request.plan:
-        return _apply(master, request, None)
-    reviewed = saved.read(request.plan)
-    fixed = Apply.check({**reviewed["options"]}, "saved plan")
+        return _apply(config, request, None)
+    saved_plan = saved.read(request.plan)
+    fixed = Apply.check({**saved_plan["options"]}, "saved plan")
     for key in saved.OPTIONS:
         # A plan made with read-only rights could not take the lease that its run needs.
         free = key == "lock" and not fixed.lock
         if not free and given.get(key, []) != [] and getattr(request, key) != getattr(fixed, key):
             raise InputError(f"The saved plan has another `{key}`. Leave that out, or plan again.")
-    return _apply(master, request.but(**fixed.given(*saved.OPTIONS)), reviewed)
+    return _apply(config, request.but(**fixed.given(*saved.OPTIONS)), saved_plan)
 
 
-def _apply(master: Values, request: Apply, reviewed: Report | None) -> Report:
-    if not request.enroll or request.test or master.get("test"):
-        return jobs.apply(master, request, reviewed)
+def _apply(config: Config, request: Apply, saved_plan: Report | None) -> Report:
+    if not request.enroll or request.test or config.get("test"):
+        return jobs.apply(config, request, saved_plan)
     from salt_ext.minions import job as minions
 
-    return minions.apply(master, request, lambda: jobs.apply(master, request, reviewed))
+    return minions.apply(config, request, lambda: jobs.apply(config, request, saved_plan))
 
 
-def enroll(master: Values, given: Values) -> Report:
+def enroll(config: Config, given: Values) -> Report:
     from salt_ext.minions import job as minions
 
-    return minions.enroll(master, Enroll.check(given))
+    return minions.enroll(config, Enroll.check(given))
 
 
-def drift(master: Values, given: Values) -> Report:
+def drift(config: Config, given: Values) -> Report:
     request = Job.check(given)
-    found = jobs.drift(master, request)
+    found = jobs.drift(config, request)
     if found["retcode"]:
         states = [each for each in found["states"] if each["outcome"] != "unchanged"]
         shared = {key: found[key] for key in ("drifted", "orphans", "summary", "totals")}
-        _fire(master, {"sls": request.sls, "saltenv": request.saltenv, "states": states, **shared})
+        _fire(config, {"sls": request.sls, "saltenv": request.saltenv, "states": states, **shared})
     return found
 
 
-def destroy(master: Values, given: Values) -> Report:
-    return jobs.destroy(master, Change.check(given))
+def destroy(config: Config, given: Values) -> Report:
+    return destroying.destroy(config, Destroy.check(given))
 
 
-def output(master: Values, given: Values) -> Report:
+def output(config: Config, given: Values) -> Report:
     request = Request.check(given)
-    with request.engine(master, test=True) as engine:
-        return outputs.addresses(jobs.looked_up(engine, request.files))
+    with request.engine(config, test=True) as engine:
+        return outputs.addresses(jobs.look_up(engine, request.files))
 
 
-def policy(master: Values, given: Values) -> Report:
+def policy(config: Config, given: Values) -> Report:
     request = Policy.check(given)
-    with request.engine(master, test=True) as engine:
+    with request.engine(config, test=True) as engine:
         return permissions.policies(engine, request)
 
 
-def inventory(master: Values, given: Values) -> Report:
-    return _inventory(master, Inventory.check(given))
+def inventory(config: Config, given: Values) -> Report:
+    return _inventory(config, Inventory.check(given))
 
 
-def roster(master: Values) -> dict[str, dict[str, str]]:
+def roster(config: Config) -> dict[str, dict[str, str]]:
     try:
-        request = Roster.check(master.get("infra_roster") or {}, "`infra_roster`")
-        found = _inventory(master, request)
+        request = Roster.check(config.get("infra_roster") or {}, "`infra_roster`")
+        found = _inventory(config, request)
     except CloudError as error:
         raise SaltSystemExit(code=report.FAILED, msg=str(error)) from None
     for failure in found["errors"]:
@@ -117,40 +119,40 @@ def roster(master: Values) -> dict[str, dict[str, str]]:
     return hosts.hosts(found["machines"], request.address)
 
 
-def _inventory(master: Values, request: Inventory) -> Report:
-    with request.engine(master, test=True) as engine:
+def _inventory(config: Config, request: Inventory) -> Report:
+    with request.engine(config, test=True) as engine:
         only = {it for _, it in _managed(engine, request)} if request.sls else None
         return machines(engine.scope, request, only)
 
 
-def export(master: Values, given: Values) -> Report:
+def export(config: Config, given: Values) -> Report:
     request = Export.check(given)
-    with request.engine(master, test=True) as engine:
+    with request.engine(config, test=True) as engine:
         return job.export(engine, request, _managed(engine, request) if request.sls else set())
 
 
-def migrate(master: Values, given: Values) -> Report:
+def migrate(config: Config, given: Values) -> Report:
     # It imports every old name.
     from salt_ext.stack.migration.job import migrate
 
     request = Migrate.check(given)
-    with request.engine(master, test=True) as engine:
+    with request.engine(config, test=True) as engine:
         return migrate(engine, request)
 
 
 def _managed(engine: Engine, request: Request) -> set[tuple[str, str]]:
     """The kind and the id of each resource that the files manage now."""
-    results = jobs.looked_up(engine, request.files).items()
+    results = jobs.look_up(engine, request.files).items()
     return {
         (node.ours.kind, it["id"]) for node, each in results for it in report.resources_in(each)
     }
 
 
-def _fire(master: Values, data: Report) -> None:
+def _fire(config: Config, data: Report) -> None:
     import salt.utils.event
 
     try:
-        with salt.utils.event.get_master_event(master, master["sock_dir"], listen=False) as bus:
+        with salt.utils.event.get_master_event(config, config["sock_dir"], listen=False) as bus:
             bus.fire_event(data, DRIFT_EVENT)
     except Exception as error:
         # With no master daemon there is no bus, and the exit code still tells.

@@ -1,7 +1,7 @@
 """One run of states: its pillar, its connections and the results so far."""
 
 import contextlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from salt.exceptions import CommandExecutionError
@@ -12,13 +12,22 @@ from salt_ext.salt_io.compat import Low, Result, SaltEngine
 
 
 class Engine:
-    def __init__(self, salt: SaltEngine, test: bool, defaults: Mapping[str, Any]) -> None:
-        self.salt, self.scope, self.test, self.defaults = salt, salt.scope, test, defaults
+    def __init__(self, salt: SaltEngine, test: bool, options: RunOptions) -> None:
+        self.salt, self.scope, self.test = salt, salt.scope, test
         self.local = Local.of(self.scope["__context__"])
-        self.local.options = RunOptions(**defaults)
+        self.local.options = options
         self.chunks: list[Low] = []
         self.results: dict[str, Result] = {}
         """The results of finished states only. States read it as ``__running__``."""
+
+    @property
+    def options(self) -> RunOptions:
+        """What holds for every state that starts from now on."""
+        return self.local.options
+
+    @options.setter
+    def options(self, options: RunOptions) -> None:
+        self.local.options = options
 
     def load(self, names: Sequence[str]) -> list[Low]:
         return self.compile(self.salt.render(names))

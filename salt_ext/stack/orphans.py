@@ -1,63 +1,52 @@
-"""What a stack owns, and no file declares. When in doubt, a resource is not an orphan."""
+"""
+Sorts what a stack owns and the run does not declare, and so decides what a prune may delete.
+
+An orphan is a resource that a file of this run, in this environment, once declared, and that
+nothing else may declare now. When in doubt, a resource is not an orphan.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from salt_ext.core import registry
-from salt_ext.core.deferred import PREFIX
+from salt_ext.core import ownership, registry
 from salt_ext.core.errors import CloudError, InputError
-from salt_ext.core.resource import Resource, handles_of, label, mark_of
-from salt_ext.core.survey import SLOT
 from salt_ext.salt_io.compat import Result
-from salt_ext.stack.declared import is_native
+from salt_ext.stack import needs
+from salt_ext.stack.coverage import Coverage
 from salt_ext.stack.engine import Engine
 from salt_ext.stack.graph import Node
-from salt_ext.stack.places import Place, Places
-from salt_ext.stack.report import Report, resources_in
-
-Sought = Collection[tuple[Place, str]]
-"""Where to look, and for which stack."""
-
-
-@dataclass(frozen=True, eq=False)
-class Owned:
-    kind: str
-    resource: Resource
-    stack: str
-    place: Place
-
-    @property
-    def name(self) -> str:
-        """The name that its state gave it."""
-        found = self.resource
-        return str(mark_of(found, "name") or found.get("name") or found["id"])
-
-    @property
-    def files(self) -> list[str]:
-        return (mark_of(self.resource, "sls") or "").split()
-
-    @property
-    def key(self) -> tuple[object, ...]:
-        """Two profiles may list one resource. An id that is a name is unique only in its place."""
-        found = self.resource
-        place = self.place.cloud.place(self.kind) if found["id"] == found.get("name") else None
-        return self.kind, found["id"], place
-
-    def as_report(self) -> Report:
-        shown = {"kind": self.kind, "id": self.resource["id"], "name": self.name}
-        protected = bool(mark_of(self.resource, "protect"))
-        return shown | {"stack": self.stack, "sls": self.files, "protected": protected}
+from salt_ext.stack.owned import Owned, list_kind, list_owned
+from salt_ext.stack.places import Places
+from salt_ext.stack.sls_files import Retired, SlsFiles, retire_argument, sls_name
 
 
 @dataclass
 class Census:
-    stacks: list[str]
+    """What the stacks of a run own, and what a prune would do with it."""
+
+    stacks: list[str] = field(default_factory=list)
     owned: list[Owned] = field(default_factory=list)
     orphans: list[Owned] = field(default_factory=list)
+    needed: dict[Owned, str] = field(default_factory=dict)
+    """The orphans that stay all the same, each with what needs it."""
+    held_back: dict[Owned, str] = field(default_factory=dict)
+    """What would be an orphan if nothing else might declare it, each with the reason."""
+    shared: list[Owned] = field(default_factory=list)
+    """Those of ``held_back`` that another environment declares too. A prune leaves them to it."""
+    missing_files: dict[Owned, list[str]] = field(default_factory=dict)
+    """What belongs to files that are not there, each with the names that ``retire`` must give."""
+    partly_retired: list[Owned] = field(default_factory=list)
+    """What stays, and has a file on its marks that ``retire`` names."""
+    excess: str | None = None
+    """Why a prune needs ``confirm``, if it does."""
     failures: list[str] = field(default_factory=list)
     """The errors of the listings that failed."""
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def prunable(self) -> list[Owned]:
+        return [each for each in self.orphans if each not in self.needed]
 
     def check_prunable(self) -> None:
         if not self.stacks:
@@ -65,158 +54,200 @@ class Census:
                 "Only a stack knows what it owns, so `prune` needs `stack`: as an argument, in the "
                 "profile or in the states."
             )
-        if self.failures:
-            raise CloudError(
-                "\n".join(["Pruning is refused, since a listing failed.", *self.failures])
-            )
-
-    def excess(self) -> str | None:
-        """Why a prune needs to be confirmed, if it does."""
-        owned = Counter(each.stack for each in self.owned)
-        for stack, count in Counter(each.stack for each in self.orphans).items():
-            if count * 2 > owned[stack]:
-                return (
-                    f"Pruning would delete {count} of the {owned[stack]} resources of the stack "
-                    f"{stack}. Check the files and the pillar; if that is meant, add confirm=True."
-                )
-        return None
+        _check_listed(self.failures)
 
 
-def take_census(engine: Engine, nodes: Sequence[Node], results: Mapping[Node, Result]) -> Census:
-    """List what the stacks own, and which of it is orphaned, after a dry run of all states."""
-    places = Places(engine, nodes)
-    sought = {
-        (place, stack): None
-        for node, place in places.of.items()
-        if (stack := places.stack_of(node))
+def take_census(
+    engine: Engine,
+    nodes: Sequence[Node],
+    results: Mapping[Node, Result],
+    retire: Collection[str] = (),
+    destroying: bool = False,
+) -> Census:
+    """
+    List and sort what the stacks own, after a dry run of all states.
+
+    When ``destroying``, the states go too, so what they name need not stay.
+    """
+    places, files = Places(engine, nodes), SlsFiles(engine.salt)
+    sorter = _Sorter(files, Retired(files, retire), _list_stacks(engine, places))
+    census, coverage = sorter.census, Coverage(engine, places, nodes, results)
+    undeclared = [each for each in census.owned if not coverage.covers(each)]
+    sorter.sort(undeclared)
+    sorter.note_former_files(list(filter(coverage.covers, census.owned)))
+    staying = [] if destroying else nodes
+    census.needed = needs.named_by_files(census.orphans, staying, files)
+    sorted_out = {*census.orphans, *census.held_back}
+    census.needed |= needs.used_by_resources(
+        census.prunable,
+        kept=[*census.needed, *census.held_back],
+        bystanders=[each for each in undeclared if each not in sorted_out],
+    )
+    census.excess = sorter.excess()
+    return census
+
+
+def confirm_orphans(engine: Engine, census: Census, coverage: Coverage) -> None:
+    """List the orphans again, and drop those whose marks have changed or that a state has taken."""
+    listed = [*census.orphans, *census.shared]
+    kinds = dict.fromkeys(each.kind for each in listed)
+    fresh, failures = list_owned(engine, kinds, {(it.place, it.stack): None for it in listed})
+    _check_listed(failures)
+    marks = {each.key: each.resource.get("marks") for each in fresh}
+
+    def is_unchanged(owned: Owned) -> bool:
+        return marks.get(owned.key) == owned.resource.get("marks") and not coverage.covers(owned)
+
+    census.orphans = list(filter(is_unchanged, census.orphans))
+    census.shared = list(filter(is_unchanged, census.shared))
+
+
+def _check_listed(failures: Sequence[str]) -> None:
+    if failures:
+        raise CloudError("\n".join(["Pruning is refused, since a listing failed.", *failures]))
+
+
+def _list_stacks(engine: Engine, places: Places) -> Census:
+    searches = {
+        (it, stack): None for node, it in places.of.items() if (stack := places.stack_of(node))
     }
-    given = [engine.defaults["stack"]] if "stack" in engine.defaults else []
-    census = Census(sorted({*given, *(stack for _, stack in sought)}))
-    _list(engine, census, registry.names(), sought)
+    given = [engine.options.stack] if engine.options.stack else []
+    census = Census(sorted({*given, *(stack for _, stack in searches)}))
+    census.owned, census.failures = list_owned(engine, registry.names(), searches)
+    # The last state of a provider may just have been taken out.
     for provider, has_profile in places.unused() if census.stacks else ():
-        # Its last state may just have been taken out.
         try:
             place = places.default(provider)
             pairs = [(place, stack) for stack in census.stacks]
-            census.owned += _owned(engine, registry.names(), pairs)
+            census.owned += [
+                it for kind in registry.names() for it in list_kind(engine, kind, pairs)
+            ]
         except CloudError as error:
             # Credentials in the environment may be there for something else.
             (census.failures if has_profile else census.notes).append(
                 f"Could not look for orphans in {provider}, which no state uses: {error}"
             )
-    held = Held(engine, places, nodes, results)
-    undeclared = [each for each in census.owned if not held.covers(each)]
-    not_in_run = {sls for each in undeclared for sls in each.files} - engine.salt.rendered
-    elsewhere = set(filter(engine.salt.has_sls, not_in_run))
-    for each in undeclared:
-        if not each.files:
-            census.notes.append(
-                f"{each.kind} {label(each.resource)} belongs to the stack {each.stack}, and does "
-                "not say which SLS declares it, so it is never pruned."
-            )
-        elif elsewhere.isdisjoint(each.files):
-            census.orphans.append(each)
     return census
 
 
-def still_orphans(engine: Engine, census: Census, held: "Held") -> list[Owned]:
-    """Those that a fresh listing shows with the same marks, and that no state has taken since."""
-    fresh = Census(census.stacks)
-    kinds = dict.fromkeys(each.kind for each in census.orphans)
-    _list(engine, fresh, kinds, dict.fromkeys((it.place, it.stack) for it in census.orphans))
-    fresh.check_prunable()
-    before = {each.key: (each.name, each.files) for each in census.orphans}
-    return [
-        it
-        for it in fresh.owned
-        if before.get(it.key) == (it.name, it.files) and not held.covers(it)
-    ]
+class _Sorter:
+    """Decides by the files and the environments that each resource came from."""
 
-
-def _list(engine: Engine, census: Census, kinds: Iterable[str], sought: Sought) -> None:
-    """A kind that cannot be listed hides no other."""
-    failed: dict[str, list[str]] = defaultdict(list)
-    for kind in kinds:
-        try:
-            census.owned += _owned(engine, [kind], sought)
-        except CloudError as error:
-            failed[str(error)].append(kind)
-    census.failures += [f"Could not list {', '.join(it)}: {error}" for error, it in failed.items()]
-
-
-def _owned(engine: Engine, kinds: Iterable[str], sought: Sought) -> list[Owned]:
-    found: dict[tuple[object, ...], Owned] = {}
-    for kind in kinds:
-        provider = registry.provider(kind)
-        # One listing serves all regions of a global kind.
-        is_global = kind.startswith(provider.global_kinds)
-        listings = {
-            (place.cloud.key(kind) if is_global else place, stack): (place, stack)
-            for place, stack in sought
-            if place.provider == provider.name
+    def __init__(self, files: SlsFiles, retired: Retired, census: Census) -> None:
+        self.census, self._files, self._retired = census, files, retired
+        self._saltenv = files.saltenv
+        by_kind = defaultdict(list)
+        for each in census.owned:
+            files.read_origin(each, retired)
+            by_kind[each.kind].append(each.resource)
+        self._contested = {
+            (kind, each) for kind, found in by_kind.items() for each in ownership.contested(found)
         }
-        for place, stack in listings.values():
-            for resource in engine.execute(f"{kind}.owned", stack=stack, **place.arguments):
-                if mark_of(resource, "kind") in (None, kind):
-                    each = Owned(kind, resource, stack, place)
-                    found.setdefault(each.key, each)
-    return list(found.values())
 
+    def sort(self, undeclared: Sequence[Owned]) -> None:
+        elsewhere: Counter[tuple[str, str]] = Counter()
+        for each in undeclared:
+            saltenvs = [
+                it for it in self._saltenvs(each) if not self._retired.has_all(it, each.files)
+            ]
+            if not each.files:
+                self.census.notes.append(
+                    f"{each.label} belongs to the stack {each.stack}, and does not say which SLS "
+                    "declares it, so it is never pruned."
+                )
+            elif saltenvs and not self._is_here(each):
+                elsewhere[each.stack, ", ".join(saltenvs)] += 1
+            else:
+                self._sort_own(each, [it for it in saltenvs if it != self._saltenv])
+        self.census.notes += [
+            f"The stack {stack} has {count} more from the saltenv {names}, which this run leaves."
+            for (stack, names), count in elsewhere.items()
+        ]
+        in_use = {pair for each in self.census.owned for pair in self._origins(each)}
+        self.census.notes += [
+            f"`retire` names {given}, to which nothing in the stack belongs."
+            for pair, given in self._retired.given.items()
+            if pair not in in_use
+        ]
 
-class Held:
-    """What the states of a run declare: by id where a state has read it, and else by name."""
+    def note_former_files(self, declared: Sequence[Owned]) -> None:
+        """Look for files that are gone on the marks of what the run declares, as after a rename."""
+        missing: Counter[str] = Counter()
+        for each in declared:
+            if not self._retired.given.keys().isdisjoint(self._origins(each)):
+                self.census.partly_retired.append(each)
+            if self._saltenvs(each) == [self._saltenv]:
+                others = self._files.other_files(each, self._retired)
+                missing.update(name for name in others if not self._files.exists(name))
+        self.census.notes += [
+            f"The SLS {name} is not here, and has declared {count} of this run's resources too. If "
+            f"it is no other repository's, apply once with prune=True retire={name}."
+            for name, count in missing.items()
+        ]
 
-    def __init__(
-        self, engine: Engine, places: Places, nodes: Sequence[Node], results: Mapping[Node, Result]
-    ) -> None:
-        self._claims, self._places = engine.history.claims, places.used
-        self._ids: set[tuple[str, str]] = set()
-        self._unsure: list[Node] = []
-        for node in (node for node in nodes if node.declared):
-            result = results[node]
-            self._ids |= {(node.ours.kind, each["id"]) for each in resources_in(result)}
-            self._ids |= {(each["kind"], each["id"]) for each in result.get("removed", ())}
-            looked = result.get("resource") or result.get("action") == "create"
-            if result["result"] is False or not looked:
-                self._unsure.append(node)
+    def _sort_own(self, owned: Owned, other_saltenvs: Sequence[str]) -> None:
+        """Sort a resource that this environment once declared."""
+        census, files = self.census, self._files
+        outside = files.other_files(owned, self._retired) if self._is_here(owned) else []
+        if any(map(files.exists, outside)):
+            # It is that file's, and an orphan only in a run that has the file.
+            return
+        if (owned.kind, owned.resource["id"]) in self._contested:
+            census.held_back[owned] = (
+                "its marks are on another resource too, so one of the two is a copy. Take the "
+                "`salt-ext:` tags off the copy, and prune again."
+            )
+        elif sls := files.declaring(owned):
+            census.held_back[owned] = (
+                f"the SLS {sls} may declare it now. Run with {sls} too, or delete it with an "
+                "`absent` state."
+            )
+        elif not owned.saltenvs and (found := files.declaring_in_other_saltenv(owned)):
+            census.held_back[owned] = (
+                f"its marks name no saltenv, and the SLS {found[1]} of the saltenv {found[0]} may "
+                "declare it. Apply that saltenv once, or delete it with an `absent` state."
+            )
+        elif outside:
+            census.missing_files[owned] = outside
+        elif other_saltenvs:
+            census.shared.append(owned)
+            census.held_back[owned] = (
+                f"the saltenv {', '.join(other_saltenvs)} declares it too. A prune leaves it to "
+                "that saltenv, and the last one to drop it deletes it. If those files are gone, "
+                f"add retire={retire_argument(other_saltenvs, owned.files)}."
+            )
+        else:
+            census.orphans.append(owned)
 
-    def covers(self, owned: Owned) -> bool:
-        kind, found = owned.kind, owned.resource
-        return (
-            (kind, found["id"]) in self._ids
-            or any(key in self._claims for key in self._claim_keys(owned))
-            or any(_may_declare(node, owned) for node in self._unsure)
-        )
+    def excess(self) -> str | None:
+        """Return why a prune needs to be confirmed: it takes half or more of one file."""
 
-    def _claim_keys(self, owned: Owned) -> Iterator[str]:
-        """An old state manages resources of other kinds beside its own."""
-        for place in self._places:
-            if place.provider == owned.place.provider:
-                try:
-                    yield f"{place.cloud.key(owned.kind)} {owned.resource['id']}"
-                except CloudError:
-                    continue
+        def by_file(resources: Collection[Owned]) -> Counter[tuple[str, str]]:
+            return Counter(
+                (each.stack, name)
+                for each in resources
+                for saltenv, name in self._origins(each)
+                if saltenv == self._saltenv and name in self._files.in_run
+            )
 
+        census = self.census
+        owned, dropped = by_file(census.owned), by_file([*census.orphans, *census.shared])
+        problems = [
+            f"The SLS {key[1]} no longer declares {dropped[key]} of the {owned[key]} resources "
+            f"that it has in the stack {key[0]}."
+            for key in by_file(census.prunable)
+            if dropped[key] * 2 >= owned[key]
+        ]
+        advice = "Check the files and the pillar. To prune that much, add confirm=True."
+        return " ".join([*problems, advice]) if problems else None
 
-def _may_declare(node: Node, owned: Owned) -> bool:
-    low, found = node.low, owned.resource
-    same_file = low.get("__sls__") in owned.files
-    if same_file and not is_native(low) and not node.ours.removes:
-        return True
-    if node.ours.kind != owned.kind:
-        return False
-    names = {_loosely(it) for it in (node.ours.name, low.get("renamed_from")) if it is not None}
-    if not names.isdisjoint(map(_loosely, filter(None, handles_of(found, owned.stack)))):
-        return True
-    if node.ours.removes:
-        return False
-    kind = registry.kind(owned.kind)
-    # Its name may be only a label, stand for a value, or be short for the provider's.
-    label_only = kind.renamable and not mark_of(found, "name")
-    deferred = PREFIX in node.ours.name or node.ours.name.startswith(SLOT)
-    short = not kind.renamable and any(name in _loosely(found["id"]) for name in names)
-    return label_only or deferred or short
+    def _saltenvs(self, owned: Owned) -> list[str]:
+        """Marks that name no environment count as this one's, until another's text objects."""
+        return owned.saltenvs or [self._saltenv]
 
+    def _is_here(self, owned: Owned) -> bool:
+        return self._saltenv in self._saltenvs(owned)
 
-def _loosely(name: object) -> str:
-    return str(name).strip().rstrip(".").lower()
+    def _origins(self, owned: Owned) -> list[tuple[str, str]]:
+        """Return each environment and SLS that may have declared a resource."""
+        return [(env, sls_name(name)) for env in self._saltenvs(owned) for name in owned.files]

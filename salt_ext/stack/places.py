@@ -43,7 +43,7 @@ class Places:
         return self._open(node.ours.kind, self._arguments(node))
 
     def stack_of(self, node: Node) -> str | None:
-        own = node.low.get("stack") or self._engine.defaults.get("stack")
+        own = node.low.get("stack") or self._engine.options.stack
         if own or node not in self.of:
             return own and str(own).strip()
         return self.of[node].cloud.profile.stack

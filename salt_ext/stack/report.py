@@ -16,7 +16,7 @@ Report = dict[str, Any]
 
 FAILED, DRIFTED = 1, 2
 ACTIONS = {"create": "created", "update": "updated", "replace": "replaced", "delete": "deleted"}
-_DETAILS = ("warnings", "removed", "forced_by", "blockers")
+_DETAILS = ("warnings", "removed", "loses", "left", "forced_by", "blockers")
 """Keys of a state's return that its entry has too, if they hold anything."""
 _PLANNED_ID = re.compile(r"planned:[0-9a-f]{24}(:\w+)?")
 
@@ -99,13 +99,15 @@ def _both(first: Result, second: Result) -> Result:
     return whole if second["result"] is False else {**whole, "comment": first["comment"]}
 
 
-def of_states(states: list[Report], test: bool) -> Report:
+def of_states(states: list[Report], test: bool, left: int | None = None) -> Report:
+    """Return a report with totals and a summary. ``left`` counts what a destroy has to leave."""
     counts = Counter(each["outcome"] for each in states)
     totals = {key: counts[key] for key in (*ACTIONS, "unchanged", "failed", "skipped")}
+    totals |= {} if left is None else {"left": left}
     words = {key: f"to {key}" if test else done for key, done in ACTIONS.items()}
     parts = [f"{count} {words.get(key, key)}" for key, count in totals.items() if count]
     summary = f"{', '.join(parts)}." if parts else "No states."
-    code = FAILED if counts["failed"] or counts["skipped"] else 0
+    code = FAILED if counts["failed"] or counts["skipped"] or left else 0
     if code and interrupt.requested():
         summary = f"Interrupted: {summary} Run it again to do the rest."
     return finished(code, summary=summary, test=test, totals=totals, states=states)

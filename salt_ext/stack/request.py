@@ -1,4 +1,4 @@
-"""What the runner's functions take."""
+"""The arguments of each function of ``infra``, and their checks."""
 
 import contextlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,16 +9,18 @@ from pydantic import BeforeValidator, Field, model_validator
 from salt_ext.aws.tagging import TagSelector
 from salt_ext.core.arguments import Model
 from salt_ext.core.errors import InputError
+from salt_ext.core.run import RunOptions
 from salt_ext.core.values import Flag, LockUrl, Lower, Name, Seconds, StackName, Whole, Word
 from salt_ext.salt_io.compat import salt_engine
 from salt_ext.stack.engine import Engine
 
 WIDTH = 10
 _ENROLL_TIMEOUT = 600.0
+_NEVER_EMPTY = ("stack", "target", "retire", "lock", "plan", "save")
 
 
 def _split(value: Any) -> Any:
-    """``a,b``, a list, or a list of those."""
+    """Return the items of ``a,b``, of a list, or of a list of those."""
     if isinstance(value, list | tuple):
         return [each for item in value for each in _split(item)]
     return [each for each in value.split(",") if each] if isinstance(value, str) else [value]
@@ -43,25 +45,24 @@ class Request(Model):
     @model_validator(mode="before")
     @classmethod
     def _nothing_empty(cls, given: Any) -> Any:
-        """`target=$UNSET` must not come to mean every state."""
-        for key in (
-            ("stack", "target", "lock", "plan", "save") if isinstance(given, Mapping) else ()
-        ):
+        """Refuse an empty value: `target=$UNSET` must not come to mean every state."""
+        for key in _NEVER_EMPTY if isinstance(given, Mapping) else ():
             if key in given and given[key] in (None, "", []):
                 raise ValueError(f"`{key}` is empty; give it a value, or leave it out")
         return given
 
     @property
-    def defaults(self) -> dict[str, Any]:
-        """What every state gets, unless it says otherwise."""
-        return self.given("stack")
+    def options(self) -> RunOptions:
+        """What holds for every state of the run, unless the state says otherwise."""
+        return RunOptions(stack=self.stack)
 
     @contextlib.contextmanager
-    def engine(self, master: Mapping[str, Any], test: bool) -> Iterator[Engine]:
+    def engine(self, config: Mapping[str, Any], test: bool) -> Iterator[Engine]:
+        """Set up a run with this request's pillar and environment."""
         if self.pillar is not None and not isinstance(self.pillar, Mapping):
             raise InputError("""`pillar` must be a mapping, such as pillar='{"size": 3}'.""")
-        with salt_engine(master, test, self.pillar, self.saltenv, self.pillarenv) as salt:
-            yield Engine(salt, test, self.defaults)
+        with salt_engine(config, test, self.pillar, self.saltenv, self.pillarenv) as salt:
+            yield Engine(salt, test, self.options)
 
     @property
     def files(self) -> Sequence[str]:
@@ -75,16 +76,20 @@ class Job(Request):
     target: Annotated[Names, Field(min_length=1)] | None = None
     lock: LockUrl | None = None
     delete_data: Flag = False
+    adopt: Flag = False
+    retire: Names | None = None
 
     @model_validator(mode="after")
     def _prunes_a_whole_stack(self) -> "Job":
         if self.prune and self.target:
             raise ValueError("`prune` needs all the states, so it cannot go with `target`")
+        if self.retire and not self.prune and not isinstance(self, Destroy):
+            raise ValueError("`retire` says what a prune may delete, so it needs prune=True")
         return self
 
     @property
-    def defaults(self) -> dict[str, Any]:
-        return self.given("stack", "lock") | ({"delete_data": True} if self.delete_data else {})
+    def options(self) -> RunOptions:
+        return RunOptions(**self.given("stack", "lock", "delete_data", "adopt"))
 
 
 class Plan(Job):
@@ -96,6 +101,10 @@ class Change(Job):
     progress: Flag = True
     test: Flag = False
     confirm: Flag = False
+
+
+class Destroy(Change):
+    """Here ``retire`` needs no ``prune``: it also frees what the states share with a gone file."""
 
 
 class Apply(Change):

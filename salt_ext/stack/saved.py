@@ -1,4 +1,4 @@
-"""A plan in a file, and the check that it still holds."""
+"""Saves a plan to a file, and checks before its run that the plan still holds."""
 
 import contextlib
 import hashlib
@@ -11,6 +11,9 @@ from typing import Any
 from salt_ext.core.batch import texts
 from salt_ext.core.connection import Connection
 from salt_ext.core.errors import InputError
+from salt_ext.core.resource import label
+from salt_ext.core.run import Reviewed
+from salt_ext.core.values import as_declared
 from salt_ext.stack import files
 from salt_ext.stack.engine import Engine
 from salt_ext.stack.graph import Node
@@ -18,7 +21,10 @@ from salt_ext.stack.places import Places
 from salt_ext.stack.report import Report
 
 FORMAT = 1
-OPTIONS = ("sls", "saltenv", "pillarenv", "stack", "prune", "target", "delete_data", "lock")
+OPTIONS = (
+    *("sls", "saltenv", "pillarenv", "stack", "target", "lock"),
+    *("prune", "retire", "adopt", "delete_data"),
+)
 """The arguments that the file fixes. ``pillar`` may hold secrets, so it is given again."""
 _COMPARED = ("id", "function", "name", "resource_id", "outcome", "changes", "removed")
 _OF_THE_RUN = ("profile", "key", "keyid", "service_account_contents", "order", "name_order")
@@ -26,7 +32,7 @@ _OF_THE_RUN = ("profile", "key", "keyid", "service_account_contents", "order", "
 
 
 def inputs(engine: Engine, nodes: Sequence[Node]) -> str:
-    """The rendered states and the files that they name. Taken before Salt runs and alters them."""
+    """Return the rendered states and their files' hashes. Call it before Salt alters the states."""
     states = [
         [
             (key, value)
@@ -47,7 +53,11 @@ def inputs(engine: Engine, nodes: Sequence[Node]) -> str:
 def snapshot(
     engine: Engine, nodes: Sequence[Node], rendered: str, plan: Report, salt: str
 ) -> Report:
-    """What must be the same at the run. Only cloud states' changes are free of secrets."""
+    """
+    Return what must be the same at the run.
+
+    Only what the plan shows of cloud states is free of secrets, so the rest is stored as digests.
+    """
     others = [(each["id"], each["outcome"]) for each in plan["states"] if not each["kind"]]
     places = {
         _whereabouts(it.cloud, node.ours.kind) for node, it in Places(engine, nodes).of.items()
@@ -58,12 +68,28 @@ def snapshot(
         "files": _seal(rendered, salt),
         "calls": _seal(json.dumps([engine.local.get("planned calls"), others], default=str), salt),
         "states": [{key: it.get(key) for key in _COMPARED} for it in plan["states"] if it["kind"]],
+        "loses": _listed(plan, "loses"),
     }
     return dict(json.loads(json.dumps(found, default=str)))
 
 
+def losses(plan: Report) -> Reviewed:
+    """Return what a run of this plan may delete, and whose data it may lose."""
+    removed, loses = (map(_key, _listed(plan, key)) for key in ("removed", "loses"))
+    return Reviewed(frozenset(removed), frozenset(loses))
+
+
+def _listed(plan: Report, key: str) -> list[Report]:
+    return [each for state in plan["states"] for each in state.get(key, ())]
+
+
+def _key(entry: Report) -> tuple[str, str]:
+    return entry["kind"], entry["id"]
+
+
 def _whereabouts(cloud: Connection, kind: str) -> tuple[str, ...]:
-    """A state may do without a zone, where its name is an id that holds one."""
+    """Return the endpoint, the region and the account that a connection leads to."""
+    # A state may do without a zone, where its name is an id that holds one.
     with contextlib.suppress(InputError):
         return (*cloud.place(kind), cloud.account())
     return (cloud.account(),)
@@ -74,12 +100,13 @@ def new_salt() -> str:
 
 
 def write(path: str, options: Report, found: Report) -> str:
+    options = {key: as_declared(it) if key == "stack" else it for key, it in options.items()}
     text = json.dumps({"format": FORMAT, "options": options, **found}, indent=1, ensure_ascii=False)
     target = files.located(path)
     # A plan takes the place of an earlier plan, and of nothing else.
     if target.is_file() and target.stat().st_size and _parsed(target) is None:
         raise InputError(f"{target} exists, and is not a saved plan. Choose another path.")
-    return files.write(path, text + "\n", overwrite=True)
+    return files.write(path, text + "\n", overwrite=True, private=True)
 
 
 def read(path: str) -> Report:
@@ -108,21 +135,43 @@ def _differences(saved: Report, now: Report) -> Iterator[str]:
         {(it["function"], it["id"], it["name"]): it for it in each["states"]}
         for each in (saved, now)
     )
-    changed = [key for key in {**before, **after} if before.get(key) != after.get(key)]
+    changed = [
+        key
+        for key in {**before, **after}
+        if _compared(before.get(key)) != _compared(after.get(key))
+    ]
     for key in changed:
         was, is_now = (each.get(key, {}).get("outcome", "not in it") for each in (before, after))
         how = f"was {was}, and is now {is_now}" if was != is_now else f"is {was}, but not as it was"
         yield f"The cloud has changed: {key[0]} {key[2]} {how}."
+    yield from _new_losses(saved, now)
     if not changed and saved["calls"] != now["calls"]:
         yield "A value that the plan does not show has changed, or what a state of Salt's would do."
 
 
+def _new_losses(saved: Report, now: Report) -> Iterator[str]:
+    """Yield a line for each resource that has data now, and had none. The amount may change."""
+    # A plan from before losses were listed cannot show what its `delete_data` was meant for.
+    if "loses" in saved or saved["options"].get("delete_data"):
+        allowed = set(map(_key, saved.get("loses", ())))
+        for each in (each for each in now["loses"] if _key(each) not in allowed):
+            what = f"{each['kind']} {label(each)}"
+            yield f"The plan did not say that {what} would lose {each['data']}."
+
+
+def _compared(state: Report | None) -> Report | None:
+    """Return a saved state with only the identity of what it removes. The gate checks the rest."""
+    return state and state | {"removed": sorted(map(_key, state["removed"] or ()))}
+
+
 def _parsed(path: Path) -> Report | None:
+    """Return the plan that a file holds, or None if it holds anything else."""
     try:
         saved: Any = json.loads(path.read_bytes())
         whole = saved["format"] == FORMAT and saved["options"].keys() <= set(OPTIONS)
         whole &= all(key in saved for key in ("places", "files", "calls"))
-        whole &= all(each.keys() == set(_COMPARED) for each in saved["states"])
+        whole &= all(each.keys() == set(_COMPARED) and _compared(each) for each in saved["states"])
+        whole &= all({"kind", "id"} <= each.keys() for each in saved.get("loses", ()))
         return dict(saved) if whole and isinstance(saved["salt"], str) else None
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
@@ -131,5 +180,5 @@ def _parsed(path: Path) -> Report | None:
 
 
 def _seal(text: str, salt: str) -> str:
-    """The text may hold a password, so the digest is salted, and slow to try guesses against."""
+    """Return a digest that is salted and slow to guess, since the text may hold a password."""
     return hashlib.scrypt(text.encode(), salt=salt.encode(), n=2**14, r=8, p=1, dklen=32).hex()

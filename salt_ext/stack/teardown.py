@@ -1,4 +1,4 @@
-"""Turns a stack, or its orphans, into the states that remove it."""
+"""Turns the states of a stack, and its orphans, into the `absent` states that remove them."""
 
 import dataclasses
 import itertools
@@ -6,27 +6,27 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from salt_ext.core import registry
-from salt_ext.core.references import shown_by
 from salt_ext.core.resource import digest
 from salt_ext.salt_io.compat import Low
-from salt_ext.stack import slots
+from salt_ext.stack import needs, slots
 from salt_ext.stack.declared import Declared, Link, is_native, kind_named
 from salt_ext.stack.engine import Engine
-from salt_ext.stack.graph import Node, in_order
+from salt_ext.stack.graph import Node, Tie, in_order, try_tie
 from salt_ext.stack.index import Index
 from salt_ext.stack.order import tie_removals
-from salt_ext.stack.orphans import Census, Owned
+from salt_ext.stack.owned import Owned
 
 _KEPT = ("unless", "onlyif", "creates", "failhard", "no_log")
 """A condition that keeps a state from managing its resource also keeps it from removing it."""
 
 
 def is_removable(node: Node) -> bool:
+    """Return whether the state makes a resource, for which there is an ``absent`` state."""
     return bool(node.declared and node.declared.absent and not node.declared.removes)
 
 
 def with_holders(nodes: Sequence[Node], targets: Collection[Node]) -> list[Node]:
-    """The targets, and the states whose resources would keep theirs from going."""
+    """Return the targets, and the states whose resources would block their removal."""
     holders: dict[Node, list[Node]] = {}
     for node, link, other in Index(nodes).edges():
         if link.ref.holds and not link.ref.host:
@@ -39,9 +39,15 @@ def with_holders(nodes: Sequence[Node], targets: Collection[Node]) -> list[Node]
 
 
 def removals(
-    engine: Engine, origins: Sequence[Node], orphans: Sequence[Owned], census: Census | None
+    engine: Engine, origins: Sequence[Node], orphans: Sequence[Owned], owned: Sequence[Owned]
 ) -> list[Node]:
-    """In order. ``origins`` are tied by their requisites."""
+    """
+    Return a removal for each of ``origins`` and ``orphans``, in an order that works.
+
+    ``origins`` must be tied by their requisites. ``owned`` is all that the stack owns. From here
+    on, the ``absent`` states of the engine delete only what is proven to be salt-ext's.
+    """
+    engine.options = dataclasses.replace(engine.options, destroying=True)
     high: dict[str, Any] = {}
     sources: dict[str, Node | Owned] = {}
     everything: list[Node | Owned] = [*orphans, *reversed(origins)]
@@ -54,7 +60,7 @@ def removals(
         ids = (f"{name}{f' ({n})' * (n > 1)}" for n in itertools.count(1))
         state_id = next(each for each in ids if each not in high)
         high[state_id], sources[state_id] = body, source
-    names = _names(census.owned if census else ())
+    names = _names(owned)
     nodes: dict[Node | Owned, Node] = {}
     for low in engine.compile(high):
         source = sources[low["__id__"]]
@@ -62,12 +68,15 @@ def removals(
             nodes[source] = Node(low, dataclasses.replace(source.ours, removes=True))
         else:
             nodes[source] = Node(low, _declared(source, names), orphan=True)
+    for user, used in needs.recorded_uses(orphans):
+        try_tie(nodes[used], nodes[user], Tie.NEED)
     hints = [(nodes[it], nodes[origin]) for origin in origins for it in _required(origin, nodes)]
     tie_removals(list(nodes.values()), hints)
     return list(in_order(nodes.values()))
 
 
 def _of_state(node: Node, order: int) -> tuple[str, dict[str, Any]]:
+    """Return the id and the body of the state that undoes this one."""
     assert node.ours.absent
     low, (function, arguments) = node.low, node.ours.absent
     selectors = ("name", *registry.kind(node.ours.kind).selectors)
@@ -82,9 +91,10 @@ def _of_state(node: Node, order: int) -> tuple[str, dict[str, Any]]:
 
 
 def _of_orphan(orphan: Owned, order: int, saltenv: str) -> tuple[str, dict[str, Any]]:
+    """Return the id and the body of the state that deletes an orphan."""
     values = {**orphan.place.arguments, "stack": orphan.stack}
     values |= registry.kind(orphan.kind).removal(orphan.resource)
-    origin = {"__sls__": orphan.files[0], "__env__": saltenv}
+    origin = {"__sls__": next(iter(orphan.files), orphan.stack), "__env__": saltenv}
     # Salt splits a state's tag at "_|-", and keeps ids that start with "__" for itself.
     name = orphan.name.replace("_|-", "_").lstrip("_") or orphan.kind
     return name, _body(f"{orphan.kind}.absent", values, order, origin)
@@ -98,18 +108,15 @@ def _body(function: str, values: Mapping[str, Any], order: int, low: Low) -> dic
 
 
 def _names(owned: Sequence[Owned]) -> dict[tuple[str, Any], str]:
-    """The name of each resource, by its kind and by each value that others may know it by."""
+    """Return the name of each resource, by its kind and by its id or its ARN."""
     return {(it.kind, it.resource.get(key)): it.name for it in owned for key in ("id", "arn")}
 
 
 def _declared(orphan: Owned, names: Mapping[tuple[str, Any], str]) -> Declared:
-    """No file says what an orphan names, so the resource itself does."""
+    """Return what an orphan declares. No file says what it names, so the resource itself does."""
     links = [
-        Link(each.ref, names.get((kind_named(each.ref), value), value))
-        for each in registry.kind(orphan.kind).references
-        if each.ref
-        for value in shown_by(orphan.resource, each)
-        if isinstance(value, str)
+        Link(ref, names.get((kind_named(ref), value), value))
+        for ref, value in needs.references_shown(orphan.kind, orphan.resource)
     ]
     given = orphan.place.arguments
     return Declared(
@@ -124,7 +131,7 @@ def _declared(orphan: Owned, names: Mapping[tuple[str, Any], str]) -> Declared:
 
 
 def _required(node: Node, among: Collection[object]) -> Iterator[Node]:
-    """What a state requires, also by way of states that are left alone."""
+    """Yield the states of ``among`` that a state requires, directly or through other states."""
     seen, queue = set(node.after), list(node.after)
     for other in queue:
         if other in among:

@@ -1,6 +1,7 @@
 """A report as text for a terminal."""
 
 import json
+import shlex
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -42,12 +43,9 @@ def render(report: Any, color: bool) -> str:
 
 
 def _lines(report: Report) -> Iterator[Line]:
-    yield from _states(report.get("states", []))
+    yield from _states(report.get("states", []), report.get("left", []))
     yield from ((f"  left alone: {each}", 0) for each in report.get("left_alone", ()))
-    if not any(each.get("orphan") for each in report.get("states", ())):
-        for each in report.get("orphans", ()):
-            protected = ", protected" * each["protected"]
-            yield f"  orphan: {_resource(each)}, from {', '.join(each['sls'])}{protected}", _YELLOW
+    yield from _census(report)
     for key, values in report.get("outputs", {}).items():
         yield f"{key}:", 0
         yield from ((f"    {field}: {_value(value)}", 0) for field, value in values.items())
@@ -66,6 +64,30 @@ def _lines(report: Report) -> Iterator[Line]:
         yield report["summary"], 0
 
 
+def _census(report: Report) -> Iterator[Line]:
+    """Yield a line for each resource of the stack that the run has no state for, or leaves."""
+    left = report.get("left", ())
+    told = {each["id"] for each in left}
+    is_pruning = any(each.get("orphan") for each in report.get("states", ()))
+    for each in report.get("orphans", ()):
+        if user := each["needed_by"]:
+            yield f"  held back: {_with_origin(each)}: {user} still needs it.", _YELLOW
+        elif not is_pruning and each["id"] not in told:
+            yield f"  orphan: {_with_origin(each)}", _YELLOW
+    for each in report.get("held_back", ()):
+        yield f"  held back: {_with_origin(each)}: {each['reason']}", _YELLOW
+    missing = report.get("missing_files", ())
+    yield from ((f"  file not here: {_with_origin(each)}", 0) for each in missing)
+    if names := sorted({name for each in missing for name in each["retire"]}):
+        retire = shlex.quote(f"retire={','.join(names)}")
+        yield f"  Another repository may declare those. If none does, prune with {retire}.", 0
+    yield from ((f"! left: {_resource(each)}: {each['reason']}", _RED) for each in left)
+
+
+def _with_origin(owned: Report) -> str:
+    return f"{_resource(owned)}, from {', '.join(owned['sls'])}{', protected' * owned['protected']}"
+
+
 def _table(machines: list[Report]) -> Iterator[str]:
     keys = [key for key in _COLUMNS if any(each[key] for each in machines)]
     rows = [[_printable(each[key] or "-") for key in keys] for each in machines]
@@ -75,7 +97,13 @@ def _table(machines: list[Report]) -> Iterator[str]:
         yield "  ".join(map(str.ljust, row, widths)).rstrip()
 
 
-def _states(states: list[Report]) -> Iterator[Line]:
+def _states(states: list[Report], left: list[Report]) -> Iterator[Line]:
+    """Yield the lines of each state that changes, fails or warns. ``left`` has lines of its own."""
+    reasons = tuple(each["reason"] for each in left)
+    states = [
+        each | {"warnings": [it for it in each.get("warnings", ()) if not it.endswith(reasons)]}
+        for each in states
+    ]
     names = {it["resource_id"]: it["name"] for it in states if it["resource_id"]}
     going = {each["id"] for state in states for each in state.get("removed", ())}
     shown = [each for each in states if each["outcome"] in _MARKS or each.get("warnings")]
@@ -86,6 +114,7 @@ def _states(states: list[Report]) -> Iterator[Line]:
         yield f"{mark} {_title(state)}", shade
         yield from ((f"    {line}", 0) for line in _changes(state, _Names(names, going)))
         yield from ((f"    {line}", _RED) for line in _removals(state))
+        yield from ((f"    {line}", _RED) for line in _losses(state))
         yield from ((f"    warning: {each}", _YELLOW) for each in state.get("warnings", ()))
         # States that are skipped for one reason are one list, with that reason at its end.
         if state["outcome"] == "skipped" and following and following["comment"] == state["comment"]:
@@ -125,6 +154,12 @@ def _removals(state: Report) -> Iterator[str]:
             yield f"- {_resource(each)}, which salt-ext did not create"
         elif not plain or sum(it["kind"] == each["kind"] for it in removed) > 1:
             yield f"- {_resource(each)}"
+
+
+def _losses(state: Report) -> Iterator[str]:
+    for each in state.get("loses", ()):
+        is_own = each["id"] == state["resource_id"]
+        yield f"loses {each['data']}" if is_own else f"{_resource(each)} loses {each['data']}"
 
 
 @dataclass(frozen=True)

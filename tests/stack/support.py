@@ -46,3 +46,19 @@ def add_instance(ec2, image, tags, **more):
     launch = {"ImageId": image, "InstanceType": "t3.micro", "MinCount": 1, "MaxCount": 1}
     reply = ec2.run_instances(**launch, **tagged("instance", tags), **more)
     return reply["Instances"][0]["InstanceId"]
+
+
+def queues(*names):
+    return {name: state("aws_sqs_queue.present") for name in names}
+
+
+def forget_records(cloud, sls=None):
+    """Leave queues and EC2 resources with the marks of a release that kept no record."""
+    sqs, ec2 = cloud.aws("sqs"), cloud.aws("ec2")
+    for url in sqs.list_queues().get("QueueUrls", ()):
+        sqs.untag_queue(QueueUrl=url, TagKeys=["salt-ext:record"])
+        if spelling := (sls or {}).get(sqs.list_queue_tags(QueueUrl=url)["Tags"]["salt-ext:sls"]):
+            sqs.tag_queue(QueueUrl=url, Tags={"salt-ext:sls": spelling})
+    for tag in ec2.describe_tags()["Tags"]:
+        if tag["Key"] == "salt-ext:record":
+            ec2.delete_tags(Resources=[tag["ResourceId"]], Tags=[{"Key": tag["Key"]}])

@@ -73,12 +73,13 @@ def test_what_is_never_an_orphan(cloud, infra):
         "c": subnet(3, colour="red"),
         "d": subnet(4, require=["c"]),
     }
-    assert orphans(infra("plan", sls, **BLUE)) == ["y", "z"]
+    report = infra("plan", sls, **BLUE)
+    assert (orphans(report), report["missing_files"][0]["name"]) == (["z"], "y")
     excluded = {"include": ["other"], "exclude": [{"id": "x"}], **everything}
-    assert orphans(infra("plan", excluded, **BLUE)) == ["y"]
+    assert orphans(infra("plan", excluded, **BLUE)) == []
 
     held = cloud.leftovers()
-    report = infra("apply", sls, prune=True, **BLUE)
+    report = infra("apply", sls, prune=True, confirm=True, **BLUE)
     assert report["retcode"] == 1 and "Nothing is pruned" in report["notes"][0]
     assert cloud.leftovers() == held
 

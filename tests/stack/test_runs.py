@@ -163,7 +163,7 @@ def test_a_condition_that_keeps_a_state_from_running_keeps_its_resource(cloud, i
     }
     infra.ok("apply", sls)
     assert len(cloud.true_ids("role")) == 2
-    assert len(infra.ok("destroy", sls, confirm=True)["left_alone"]) == 2
+    assert len(infra("destroy", sls, confirm=True)["left_alone"]) == 2
     assert cloud.true_ids("role") == cloud.true_ids("role", "kept") != []
 
 

@@ -80,16 +80,18 @@ def test_a_machine_that_stays_keeps_its_address_disk_and_role(cloud, infra, why)
     assert report["retcode"] == 1 and cloud.writes() == []
 
 
-def test_the_destroy_plan_marks_what_we_did_not_create(cloud, infra):
+def test_the_destroy_plan_names_what_it_leaves(cloud, infra):
     theirs = add_vpc(cloud.aws("ec2"), {"Name": "main"}, "10.0.0.0/16")
     infra.ok("apply", VPC | {"a": subnet(1)})
     other = add_subnet(
         cloud.aws("ec2"), add_vpc(cloud.aws("ec2"), {}), "10.99.1.0/24", {"Name": "b"}
     )
-    text = render(infra.ok("destroy", VPC | {"a": subnet(1), "b": subnet(2)}), False)
-    assert f"- aws_vpc main ({theirs}), which salt-ext did not create" in text
-    assert text.count("did not create") == 1
+    sls = VPC | {"a": subnet(1), "b": subnet(2)}
+    text = render(infra.ok("destroy", sls), False)
+    assert f"warning: The VPC main ({theirs}) is left alone: salt-ext did not create it" in text
     assert f"warning: The subnet b ({other}) is left alone" in text
+    text = render(infra.ok("destroy", sls, adopt=True), False)
+    assert f"- aws_vpc main ({theirs}), which salt-ext did not create" in text
 
 
 @pytest.mark.slow

@@ -1,10 +1,12 @@
 """A reviewed plan is what runs, and runs take turns."""
 
 import json
+from pathlib import Path
 
 import pytest
 
-from tests.stack.support import VPC, add_subnet, add_vpc, subnet
+from salt_ext.stack.text import render
+from tests.stack.support import VPC, add_subnet, add_vpc, queues, subnet
 from tests.support.minion import state
 from tests.support.stack import named
 
@@ -26,6 +28,7 @@ template:
     how = {"plan": str(path), "pillar": {"pw": SECRET}}
     infra.ok("plan", sls, save=str(path), stack="blue", pillar=how["pillar"])
     assert SECRET not in path.read_text() and "10.0.0.0/16" in path.read_text()
+    assert path.stat().st_mode & 0o777 == 0o600
 
     assert "pillar have changed" in infra("apply", **how | {"pillar": {"pw": "x"}})["error"]
     assert "another `stack`" in infra("apply", stack="green", **how)["error"]
@@ -64,6 +67,49 @@ def test_a_saved_plan_deletes_nothing_that_turns_up_while_it_runs(cloud, infra, 
     cloud.after("CreateVpc", lambda _: add_subnet(ec2, theirs, "10.99.1.0/24", {"Name": "late"}))
     assert "saved plan does not delete" in infra("apply", plan=path)["states"][1]["comment"]
     assert cloud.true_ids("subnet", "late")
+
+
+@pytest.mark.slow
+def test_a_saved_plan_is_refused_for_new_data_and_not_for_more(cloud, infra, tmp_path):
+    path, s3 = tmp_path / "plan", cloud.aws("s3")
+    infra.ok("apply", queues("a", "b") | {"files": state("aws_s3_bucket.present")}, stack="blue")
+    how = {"stack": "blue", "prune": True, "delete_data": True, "save": str(path)}
+    assert "loses" not in render(infra.ok("plan", queues("a", "b"), **how), False)
+    s3.put_object(Bucket="files", Key="one", Body=b"1")
+    cloud.calls.clear()
+    assert (
+        "did not say that aws_s3_bucket files would lose" in infra("apply", plan=str(path))["error"]
+    )
+    assert cloud.writes() == []
+
+    path.chmod(0o644)
+    assert "\n    loses " in render(infra.ok("plan", queues("a", "b"), **how), False)
+    assert path.stat().st_mode & 0o777 == 0o600
+    s3.put_object(Bucket="files", Key="two", Body=b"2")
+    infra.ok("apply", plan=str(path))
+    assert not cloud.true_ids("bucket")
+
+
+def test_data_that_arrives_while_a_saved_plan_runs_is_kept(cloud, infra, tmp_path):
+    path, s3 = str(tmp_path / "plan"), cloud.aws("s3")
+    s3.create_bucket(Bucket="files")
+    infra.ok("plan", VPC | {"files": state("aws_s3_bucket.absent")}, delete_data=True, save=path)
+    cloud.after("CreateVpc", lambda _: s3.put_object(Bucket="files", Key="one", Body=b"1"))
+    assert "saved plan loses no data" in infra("apply", plan=path)["states"][1]["comment"]
+    assert cloud.true_ids("bucket")
+
+
+def test_a_plan_that_the_first_release_saved_still_runs(cloud, infra, tmp_path, write):
+    path = tmp_path / "plan"
+    write(
+        "small", "main: {aws_vpc.present: [cidr_block: 10.0.0.0/16]}\njobs: aws_sqs_queue.present"
+    )
+    # The digest of a place holds the sandbox's port, so only that one is made anew.
+    infra.ok("plan", "small", stack="red", save=str(path))
+    old = json.loads(Path(__file__).with_name("first_release.plan").read_text())
+    path.write_text(json.dumps(old | {"places": json.loads(path.read_text())["places"]}))
+    infra.ok("apply", plan=str(path))
+    assert cloud.true_ids("vpc", "main") and cloud.true_ids("queue")
 
 
 def test_a_plan_of_global_kinds_is_saved_without_a_region(cloud, infra, tmp_path, monkeypatch):
