@@ -39,6 +39,12 @@ def plan(*sls: Any, **kwargs: Any) -> Report:
     prune : False
         Delete the orphans.
 
+    retire
+        SLS names of files that are gone. With ``prune``, what they owned is deleted too.
+
+    adopt : False
+        Take over what the states find and no stack owns.
+
     target
         State ids: only those, and what they need.
 
@@ -64,13 +70,13 @@ def apply(*sls: Any, **kwargs: Any) -> Report:
     """
     Apply the states, each as soon as all that it names or requires is done.
 
-    It takes ``stack``, ``prune``, ``target``, ``lock`` and ``delete_data``, as ``infra.plan`` does.
+    It takes the arguments of ``infra.plan``, but for ``save``.
 
     plan
         A saved plan. Nothing is changed unless the files and the cloud are as they were.
 
     confirm : False
-        Prune even more than half of the stack.
+        Prune even half or more of what one file owns.
 
     enroll : False
         Then do what ``infra.enroll`` does, for up to ``enroll_timeout`` (600) seconds.
@@ -136,7 +142,9 @@ def drift(*sls: Any, **kwargs: Any) -> Report:
 
 def destroy(*sls: Any, **kwargs: Any) -> Report:
     """
-    Remove the resources that the states declare, and nothing else.
+    Remove what salt-ext made or adopted for these states. Exits 1 if any of that is left.
+
+    One protected resource refuses the whole destroy.
 
     confirm : False
         Without it, only the plan is shown, with whatever would block it.
@@ -144,8 +152,11 @@ def destroy(*sls: Any, **kwargs: Any) -> Report:
     target
         State ids: only those, and the states whose resources hold theirs.
 
-    It also takes ``stack``, ``prune``, ``lock``, ``delete_data``, ``parallel`` and ``progress``, as
-    ``infra.apply`` does.
+    adopt : False
+        Also delete what the states only found by its name, and what was made without ``stack``.
+
+    It also takes ``stack``, ``prune``, ``retire``, ``lock``, ``delete_data``, ``parallel`` and
+    ``progress``, as ``infra.apply`` does.
 
     CLI Example:
 

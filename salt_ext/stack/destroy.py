@@ -122,9 +122,10 @@ class _Survey:
         files, retired = self._files, self._retired
         saltenvs = [it for it in owned.saltenvs if it != files.saltenv]
         if saltenvs := [it for it in saltenvs if not retired.has_all(it, owned.files)]:
+            gone = retire_argument(saltenvs, owned.files)
             return (
                 f"the saltenv {', '.join(saltenvs)} declares it. To delete it, destroy it there "
-                f"too or, if its files are gone, add retire={retire_argument(saltenvs, owned.files)}."
+                f"too or, if its files are gone, add retire={gone}."
             )
         others = [it for it in files.other_files(owned, retired) if files.may_declare(it, owned)]
         if present := [name for name in others if files.exists(name)]:

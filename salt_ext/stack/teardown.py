@@ -92,8 +92,7 @@ def _of_state(node: Node, order: int) -> tuple[str, dict[str, Any]]:
 
 def _of_orphan(orphan: Owned, order: int, saltenv: str) -> tuple[str, dict[str, Any]]:
     """Return the id and the body of the state that deletes an orphan."""
-    values = {**orphan.place.arguments, "stack": orphan.stack}
-    values |= registry.kind(orphan.kind).removal(orphan.resource)
+    values = {**orphan.place.arguments, "stack": orphan.stack, "name": orphan.resource["id"]}
     origin = {"__sls__": next(iter(orphan.files), orphan.stack), "__env__": saltenv}
     # Salt splits a state's tag at "_|-", and keeps ids that start with "__" for itself.
     name = orphan.name.replace("_|-", "_").lstrip("_") or orphan.kind
