@@ -34,7 +34,7 @@ class Declared:
         self._nodes = [
             each
             for each in nodes
-            if is_native(each.low) and not each.first_pass_of and not each.ours.removes
+            if is_native(each.low) and not each.first_pass_of and not each.declaration.removes
         ]
         self.accounts: list[Account] = [
             each.cloud for each in Places(engine, nodes).used if isinstance(each.cloud, Account)
@@ -43,7 +43,7 @@ class Declared:
     def machines(self, errors: list[str]) -> list[Machine]:
         """A state whose machines cannot be listed adds to ``errors``, and hides no other's."""
         found: dict[str, Machine] = {}
-        for node in (each for each in self._nodes if each.ours.kind in (_INSTANCE, _GROUP)):
+        for node in (each for each in self._nodes if each.declaration.kind in (_INSTANCE, _GROUP)):
             try:
                 for machine in self._machines(node):
                     earlier = found.get(machine.id, machine)
@@ -62,8 +62,8 @@ class Declared:
 
     def _machines(self, node: Node) -> Iterator[Machine]:
         for aws, each in self._selected(node):
-            if node.ours.kind == _INSTANCE:
-                by_id = each["id"] == node.ours.name or bool(node.low.get("instance_ids"))
+            if node.declaration.kind == _INSTANCE:
+                by_id = each["id"] == node.declaration.name or bool(node.low.get("instance_ids"))
                 yield Machine(aws, each, expected=bool(node.low.get("minion")), named_by_id=by_id)
             else:
                 ids = [member["id"] for member in active(each)]
@@ -71,13 +71,14 @@ class Declared:
 
     def _launches_minions(self, group: Node) -> bool:
         return yes_or_no(group.low.get("wait_for_highstate")) is True or any(
-            each.low.get("minion") and each.ours.name in group.ours.named(each.ours.kind)
+            each.low.get("minion")
+            and each.declaration.name in group.declaration.named(each.declaration.kind)
             for each in self._nodes
-            if each.ours.kind in _SOURCES and each.ours.may_be_near(group.ours)
+            if each.declaration.kind in _SOURCES and each.declaration.may_be_near(group.declaration)
         )
 
     def _selected(self, node: Node) -> list[tuple[Any, Resource]]:
-        kind, scope = registry.kind(node.ours.kind), self._engine.scope
+        kind, scope = registry.kind(node.declaration.kind), self._engine.scope
         host, run = SaltHost(scope), run_of(scope)
         names = ("name", "region", "exact_count", *kind.selectors)
         given = without_none({name: node.low.get(name) for name in names})

@@ -209,7 +209,7 @@ def salt_engine(
     import salt.utils.jid
 
     if config.get("__role") == "minion":
-        opts = copy.deepcopy(config)
+        opts: Any = copy.deepcopy(config)
     else:
         opts = internal(salt.config, "mminion_config")(config["conf_file"], dict(config))
         opts["file_client"] = "local"

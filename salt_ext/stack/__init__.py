@@ -1,1 +1,1 @@
-"""Whole stacks: their order, their runs and their reports. The runner `infra` is the way in."""
+"""Plans, applies and removes whole stacks. `commands.py` is the way in for the runner `infra`."""

@@ -1,4 +1,4 @@
-"""Each function of the runner, from its arguments to its report."""
+"""The functions of ``infra``: each checks its arguments, runs its job and returns a report."""
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
@@ -37,7 +37,7 @@ DRIFT_EVENT = "salt_ext/infra/drift"
 def answer(
     command: Callable[[Config, Values], Report], config: Config, sls: Sequence[Any], kwargs: Values
 ) -> Report:
-    """Run a job, with an error as its report: Salt would show an exception as a traceback."""
+    """Run a command, and return an error as a report, since Salt would show a traceback."""
     given = {key: value for key, value in kwargs.items() if not key.startswith("__")}
     names = [*sls, *(given.pop(key) for key in ("sls", "mods") if key in given)]
     try:
@@ -65,6 +65,7 @@ def apply(config: Config, given: Values) -> Report:
 
 
 def _apply(config: Config, request: Apply, saved_plan: Report | None) -> Report:
+    """Apply the states and then, if the request asks for it, enrol their minions."""
     if not request.enroll or request.test or config.get("test"):
         return jobs.apply(config, request, saved_plan)
     from salt_ext.minions import job as minions
@@ -109,6 +110,7 @@ def inventory(config: Config, given: Values) -> Report:
 
 
 def roster(config: Config) -> dict[str, dict[str, str]]:
+    """Return salt-ssh's hosts, from the inventory that the config key ``infra_roster`` asks for."""
     try:
         request = Roster.check(config.get("infra_roster") or {}, "`infra_roster`")
         found = _inventory(config, request)
@@ -132,7 +134,7 @@ def export(config: Config, given: Values) -> Report:
 
 
 def migrate(config: Config, given: Values) -> Report:
-    # It imports every old name.
+    # This import loads every old state, which no other command needs.
     from salt_ext.stack.migration.job import migrate
 
     request = Migrate.check(given)
@@ -141,14 +143,17 @@ def migrate(config: Config, given: Values) -> Report:
 
 
 def _managed(engine: Engine, request: Request) -> set[tuple[str, str]]:
-    """The kind and the id of each resource that the files manage now."""
+    """Return the kind and the id of each resource that the files manage now."""
     results = jobs.look_up(engine, request.files).items()
     return {
-        (node.ours.kind, it["id"]) for node, each in results for it in report.resources_in(each)
+        (node.declaration.kind, it["id"])
+        for node, each in results
+        for it in report.resources_in(each)
     }
 
 
 def _fire(config: Config, data: Report) -> None:
+    """Send the drift event on the master's bus, if a master is running."""
     import salt.utils.event
 
     try:

@@ -28,7 +28,7 @@ class Coverage:
         """The states that failed, or that a condition kept from looking for their resource."""
         for node in (node for node in nodes if node.declared):
             result = results[node]
-            self._ids |= {(node.ours.kind, each["id"]) for each in resources_in(result)}
+            self._ids |= {(node.declaration.kind, each["id"]) for each in resources_in(result)}
             self._ids |= {(each["kind"], each["id"]) for each in result.get("removed", ())}
             looked = result.get("resource") or result.get("action") == "create"
             if result["result"] is False or not looked:
@@ -53,18 +53,20 @@ class Coverage:
 
 def _may_declare(node: Node, owned: Owned) -> bool:
     low, found = node.low, owned.resource
-    if low.get("__sls__") in owned.files and not is_native(low) and not node.ours.removes:
+    if low.get("__sls__") in owned.files and not is_native(low) and not node.declaration.removes:
         # An old state makes resources of other kinds, under names of its own choosing.
         return True
-    if node.ours.kind != owned.kind:
+    if node.declaration.kind != owned.kind:
         return False
-    names = {normalized(it) for it in (node.ours.name, low.get("renamed_from")) if it is not None}
+    names = {
+        normalized(it) for it in (node.declaration.name, low.get("renamed_from")) if it is not None
+    }
     if not names.isdisjoint(owned.names):
         return True
-    if node.ours.removes:
+    if node.declaration.removes:
         return False
     kind = registry.kind(owned.kind)
     name_is_a_label = kind.renamable and not mark_of(found, "name")
-    name_is_deferred = PREFIX in node.ours.name or node.ours.name.startswith(SLOT)
+    name_is_deferred = PREFIX in node.declaration.name or node.declaration.name.startswith(SLOT)
     name_is_short = not kind.renamable and any(it in normalized(found["id"]) for it in names)
     return name_is_a_label or name_is_deferred or name_is_short

@@ -1,4 +1,4 @@
-"""What a state declares, and which other resources it names."""
+"""Reads from a compiled state which resource it declares, and which other resources it names."""
 
 import functools
 from collections.abc import Iterator, Mapping
@@ -14,10 +14,10 @@ from salt_ext.legacy.catalog import describe
 from salt_ext.salt_io.compat import Low
 from salt_ext.stack import slots
 
-_MAKERS = {"delete_vpc_peering_connection": "vpc_peering_connection_present"}
-"""For an old removal that is not named after the state that it undoes."""
+_PRESENT_STATES = {"delete_vpc_peering_connection": "vpc_peering_connection_present"}
+"""The state that an old removal undoes, where the two are not named alike."""
 _REQUISITES = ("require", "watch", "onchanges", "onfail", "prereq", "listen", "use")
-_SALTS_OWN = frozenset(
+_SALT_KEYS = frozenset(
     {f"{word}{end}" for word in _REQUISITES for end in ("", "_in", "_any", "_all")}
     | {"state", "fun", "order", "name_order", "prerequired", "parallel", "aggregate", "check_cmd"}
     | {"retry", "failhard", "fire_event", "unless", "onlyif", "creates", "no_log"}
@@ -27,7 +27,7 @@ _SALTS_OWN = frozenset(
 
 @dataclass(frozen=True)
 class Link:
-    """One name in a state's arguments."""
+    """A name in a state's arguments, with the reference that says what sort of resource it is."""
 
     ref: Ref
     name: str
@@ -39,36 +39,48 @@ class Link:
 
 @dataclass(frozen=True)
 class Declared:
+    """What a cloud state says of its resource, as far as its unchecked arguments tell."""
+
     kind: str
-    """The native module."""
+    """The native state module, also for an old state."""
     name: str
     links: tuple[Link, ...]
     absent: tuple[str, Mapping[str, Any]] | None
-    """The state function that removes it, and its arguments. None if the state only amends it."""
+    """The state function that removes the resource, and its arguments. None if it only amends."""
     removes: bool
+    """The state is itself a removal, such as `absent`."""
     region: str | None
     profile: str
+    """A digest of the argument `profile`, which may hold secrets."""
     late: tuple[str, ...] = ()
-    """The arguments without which it can be made first."""
+    """The arguments without which the resource can be made first, to break a cycle."""
 
     @property
     def is_global(self) -> bool:
         return self.kind.startswith(registry.provider(self.kind).global_kinds)
 
     def named(self, kind: str) -> set[str]:
+        """Return the names of the resources of one kind that the state refers to."""
         return {each.name for each in self.links if each.kind == kind}
 
     def may_be_near(self, other: "Declared") -> bool:
-        """A profile may hold the region, so only two regions that are given tell places apart."""
+        """
+        Return whether two states may be in one region.
+
+        A profile may hold the region, so only two regions that are both given tell places apart.
+        """
         return None in (self.region, other.region) or self.region == other.region
 
     def is_near(self, other: "Declared") -> bool:
+        """
+        Return whether two states give the same profile and, where it matters, the same region.
+        """
         anywhere = self.region == other.region or self.is_global or other.is_global
         return self.profile == other.profile and anywhere
 
 
 def kind_named(ref: Ref) -> str:
-    """A reference to a part of a kind leads to that kind's state."""
+    """Return the kind that a reference leads to. A part of a kind leads to the kind itself."""
     return ref.kind.partition(".")[0]
 
 
@@ -78,17 +90,19 @@ def refs_of(kind: str) -> list[Ref]:
 
 
 def arguments_of(low: Low) -> dict[str, Any]:
-    return {key: value for key, value in low.items() if not _is_salts(key)}
+    """Return the arguments that the author wrote, without requisites and Salt's own keys."""
+    return {key: value for key, value in low.items() if not _is_salt_key(key)}
 
 
 def is_native(low: Low) -> bool:
+    """Return whether the state is a kind's own, and not an old ``boto_*`` name or Salt's."""
     return low["state"] in registry.names()
 
 
 def declared_by(low: Low) -> Declared | None:
-    """None for a state that is not ours."""
+    """Return what a state declares, or None if it is not a cloud state."""
     module, arguments = low["state"], arguments_of(low)
-    maker = _MAKERS.get(low["fun"]) or low["fun"].replace("absent", "present")
+    maker = _PRESENT_STATES.get(low["fun"]) or low["fun"].replace("absent", "present")
     absent: tuple[str, Mapping[str, Any]] | None
     if is_native(low):
         kind, name, absent = module, str(low["name"]).strip(), (f"{module}.absent", arguments)
@@ -117,7 +131,7 @@ def declared_by(low: Low) -> Declared | None:
 
 
 def deferred_links(value: Any, late: bool = False) -> Iterator[Link]:
-    """To the resources whose attributes an argument takes, by reference or by slot."""
+    """Yield a link to each resource whose attribute an argument takes by ``ref`` or by slot."""
     for each in references_in(value):
         anywhere = bool(each.scope.keys() & {"profile", "region"})
         yield Link(Ref(each.kind, holds=False, late=late, anywhere=anywhere), each.name)
@@ -126,17 +140,18 @@ def deferred_links(value: Any, late: bool = False) -> Iterator[Link]:
 
 
 def _ref_between(kind: str, target: str) -> Ref:
-    """An old state's reference is what the native kind declares for that sort of resource."""
+    """Return the reference that a native kind has to the target, for use by an old state."""
     found = sorted((it for it in refs_of(kind) if it.kind == target), key=lambda it: it.anywhere)
     return found[-1] if found else Ref(target, holds=False)
 
 
 def _late_in_old(low: Low, maker: str) -> Iterator[str]:
+    """Yield the arguments of an old state without which its resource can be made first."""
     for key, value in arguments_of(low).items():
         alone = describe(low["state"], maker, low["name"], {key: value})
         if alone and any(_ref_between(alone.kind, kind).late for kind, _ in alone.references):
             yield key
 
 
-def _is_salts(key: Any) -> bool:
-    return key in _SALTS_OWN or str(key).startswith("__")
+def _is_salt_key(key: Any) -> bool:
+    return key in _SALT_KEYS or str(key).startswith("__")

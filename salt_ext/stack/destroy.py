@@ -107,7 +107,7 @@ class _Survey:
                 continue
             left = []
             for each in self._resources(node, result):
-                owned = Owned(node.ours.kind, each, stack, self._places.of[node])
+                owned = Owned(node.declaration.kind, each, stack, self._places.of[node])
                 self._files.read_origin(owned, self._retired)
                 if reason := self._other_declarer(owned):
                     left.append(_left(owned.kind, each, reason))
@@ -139,12 +139,12 @@ class _Survey:
 
     def refuse_protected(self, results: Mapping[Node, Result]) -> None:
         """Refuse the whole destroy if it names a protected resource."""
-        protected = {}
+        protected: dict[str, None] = {}
         for node, result in results.items():
             found = [(each["kind"], each) for each in result.get("protected", ())]
             if not found and result["result"] is False:
                 # A removal that is blocked or skipped has not come as far as that check.
-                found = [(node.ours.kind, each) for each in self._protected(node, result)]
+                found = [(node.declaration.kind, each) for each in self._protected(node, result)]
             protected |= {f"{kind} {label(each)}": None for kind, each in found}
         if protected:
             raise InputError(
@@ -158,7 +158,9 @@ class _Survey:
         for node, result in results.items():
             if result.get("skip_watch"):
                 found = self._resources(node, result)
-                result["left"] = [_left(node.ours.kind, each, _BY_CONDITION) for each in found]
+                result["left"] = [
+                    _left(node.declaration.kind, each, _BY_CONDITION) for each in found
+                ]
 
     def _protected(self, node: Node, result: Result) -> list[Resource]:
         declared = yes_or_no(node.low.get("protect"))
@@ -170,7 +172,7 @@ class _Survey:
 
     def _resources(self, node: Node, result: Result) -> list[Resource]:
         """Return what a removal is about, as far as salt-ext made it for the same stack."""
-        kind, place = node.ours.kind, self._places.of.get(node)
+        kind, place = node.declaration.kind, self._places.of.get(node)
         found = [each for each in report.resources_in(result) if "marks" in each]
         ids = {each["id"] for each in result.get("removed", ()) if each["kind"] == kind}
         if unread := sorted(ids - {each["id"] for each in found}):

@@ -1,4 +1,4 @@
-"""One run of states: its pillar, its connections and the results so far."""
+"""Runs single states through Salt, and keeps the results that later states may read."""
 
 import contextlib
 from collections.abc import Iterator, Sequence
@@ -30,6 +30,7 @@ class Engine:
         self.local.options = options
 
     def load(self, names: Sequence[str]) -> list[Low]:
+        """Render and compile the SLS files, and return their states."""
         return self.compile(self.salt.render(names))
 
     def compile(self, high: dict[str, Any]) -> list[Low]:
@@ -38,7 +39,7 @@ class Engine:
         return list({tag_of(low): low for low in self.chunks}.values())
 
     def execute(self, function: str, /, **arguments: Any) -> Any:
-        """Call an execution function, which raises Salt's errors with ours as the cause."""
+        """Call an execution function, and raise our own error in place of Salt's wrapper."""
         try:
             return self.scope["__salt__"][function](**arguments)
         except CommandExecutionError as error:
@@ -57,7 +58,7 @@ class Engine:
 
     @contextlib.contextmanager
     def rehearsal(self) -> Iterator[None]:
-        """Meanwhile states of ours only plan, and what they return is forgotten afterwards."""
+        """Make cloud states only plan while this is open, and forget their results afterwards."""
         test, results = self.test, self.results
         self.test, self.results, self.local["rehearsing"] = True, dict(results), True
         self.local.pop("history", None)
@@ -71,7 +72,9 @@ class Engine:
         return self.salt.call(low, tag_of(low), self.results, self.chunks)
 
     def precheck(self, low: Low) -> Result | None:
-        """The result of a state of ours, if a batched read shows that it has nothing to do."""
+        """
+        Return a cloud state's result if a batched read shows it has nothing to do, or else None.
+        """
         self.local["prechecking"] = True
         try:
             return self.call(low)
@@ -95,7 +98,7 @@ class Engine:
         self.salt.preload(f"{low['state']}.{low['fun']}", f"{kind}.list")
 
     def listeners(self) -> dict[str, Result]:
-        """Run what ``listen`` has put off until the end."""
+        """Run what ``listen`` has put off until the end, and return those results."""
         known = set(self.results)
         after = self.salt.listen(self.results, self.chunks)
         return {tag: result for tag, result in after.items() if tag not in known}

@@ -1,4 +1,4 @@
-"""An inventory as salt-ssh's hosts."""
+"""Turns an inventory into the hosts of a salt-ssh roster."""
 
 import re
 from collections import Counter
@@ -8,7 +8,9 @@ from salt_ext.stack.report import Report
 
 
 def hosts(machines: Sequence[Report], address: str | None) -> dict[str, dict[str, str]]:
-    """Running machines by name. Namesakes get their id appended, so ``web*`` matches them all."""
+    """
+    Return the running machines by name. Namesakes get their id appended, so ``web*`` fits all.
+    """
     keys = [f"{address}_ip"] if address else ["public_ip", "private_ip"]
     names = Counter(each["name"] for each in machines)
     found = {}

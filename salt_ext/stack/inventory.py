@@ -1,4 +1,4 @@
-"""Machines of every provider, asked for at the same time. A place that fails hides no other."""
+"""Lists the machines of every provider at the same time. A place that fails hides no other."""
 
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -27,7 +27,7 @@ class _Place:
     region: str | None = None
     """The region, data center or zone."""
     optional: bool = False
-    """Nobody asked for it by name, and it may be closed to this account."""
+    """Nobody asked for this place by name, and it may be closed to the account."""
     cloud: Any = None
 
     @property
@@ -36,7 +36,7 @@ class _Place:
 
 
 def machines(scope: Scope, request: Inventory, only: Collection[str] | None = None) -> Report:
-    """``only`` holds ids."""
+    """Return the report of an inventory. ``only`` limits it to the machines with these ids."""
     failures: list[tuple[_Place, CloudError]] = []
 
     def attempt(work: Callable[[_Place], list[T]], place: _Place) -> list[T]:
@@ -51,7 +51,7 @@ def machines(scope: Scope, request: Inventory, only: Collection[str] | None = No
             return [item for part in pool.map(lambda p: attempt(work, p), places) for item in part]
 
     def connected(places: Sequence[_Place]) -> list[_Place]:
-        # In this thread: Salt's loader is not safe in others.
+        # Connect in this thread, since Salt's loader is not safe in others.
         return [each for p in places for each in attempt(lambda p: [_connected(scope, p)], p)]
 
     accounts = connected(list(_accounts(scope, request)))
@@ -71,7 +71,7 @@ def machines(scope: Scope, request: Inventory, only: Collection[str] | None = No
 def _errors(
     failures: Sequence[tuple[_Place, CloudError]], places: Sequence[_Place]
 ) -> Iterator[Report]:
-    """Optional places that deny access count only if all of them do."""
+    """Yield the failures to report. Optional places that deny access count only if all do."""
     denied = {
         place
         for place, error in failures
@@ -85,6 +85,8 @@ def _errors(
 
 
 def _accounts(scope: Scope, request: Inventory) -> Iterator[_Place]:
+    """Yield each provider and profile to ask: those of the request, or else those set up."""
+
     def is_set_up(provider: str) -> bool:
         has_profile = scope["__salt__"]["config.get"](provider, None) is not None
         return has_profile or any(map(os.environ.get, registry.provider(provider).runner.VARIABLES))
@@ -104,7 +106,7 @@ def _connected(scope: Scope, place: _Place) -> _Place:
 
 
 def _regions(account: _Place, request: Inventory) -> list[_Place]:
-    """Listing the data centers or zones also logs in, once for all threads."""
+    """Return the places of an account. Listing them also logs in, once for all threads."""
     runner = account.runner
     found = runner.places(account.cloud, getattr(request, f"{runner.PLACE}s"))
     return [replace(account, region=name, optional=optional) for name, optional in found.items()]

@@ -1,4 +1,4 @@
-"""From SLS names to the states that a job is about."""
+"""Renders SLS files into the states that a job is about."""
 
 from collections.abc import Collection, Sequence
 
@@ -17,7 +17,7 @@ from salt_ext.stack.requisites import Requisites
 def for_apply(
     engine: Engine, sls: Sequence[str], target: Collection[str] | None = None
 ) -> list[Node]:
-    """In order. With ``target``, those states and what they need."""
+    """Return the states in the order of an apply. ``target`` picks some, with all they need."""
     chunks = engine.load(sls)
     for low in chunks:
         _convert_slots(low, strict=True)
@@ -36,14 +36,14 @@ def for_apply(
 def for_destroy(
     engine: Engine, sls: Sequence[str], target: Collection[str] | None
 ) -> tuple[list[Node], list[Node]]:
-    """The states whose resources are to go, and those that a destroy leaves alone."""
+    """Return the states whose resources are to go, and those that a destroy leaves alone."""
     chunks = engine.load(sls)
     for low in chunks:
         _convert_slots(low, strict=False)
     nodes = [Node(low, declared_by(low)) for low in chunks]
-    Requisites(nodes).tie()
+    Requisites(nodes).add_dependencies()
     chosen = nodes if target is None else _targets(nodes, target)
-    going = teardown.with_holders([*filter(teardown.is_removable, nodes)], chosen)
+    going = teardown.with_blockers([*filter(teardown.is_removable, nodes)], chosen)
     return going, [node for node in chosen if not teardown.is_removable(node)]
 
 
@@ -55,10 +55,14 @@ def _targets(nodes: Sequence[Node], target: Collection[str]) -> list[Node]:
 
 
 def _convert_slots(low: Low, strict: bool) -> None:
-    """Salt would evaluate a slot against the cloud as it is, and not as the plan leaves it."""
+    """
+    Replace a cloud state's slots by references.
+
+    Salt would evaluate a slot against the cloud as it is, and not as the plan leaves it.
+    """
     if SLOT not in repr(low) or not declared_by(low):
         return
-    # The name is part of the state's tag.
+    # The name must stay as it is, since it is part of the state's tag.
     for key in arguments_of(low).keys() - {"name"}:
         try:
             low[key] = slots.as_references(low[key])

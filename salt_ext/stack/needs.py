@@ -59,7 +59,7 @@ def named_by_files(
     for node in making:
         if node.declared:
             # A name that the run declares means that state's resource, and not a namesake.
-            links = [link for link in node.ours.links if not index.linked(node, link)]
+            links = [link for link in node.declaration.links if not index.linked(node, link)]
         else:
             links = [
                 it for value in arguments_of(node.low).values() for it in deferred_links(value)

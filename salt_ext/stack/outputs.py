@@ -1,4 +1,4 @@
-"""A stack's addresses, as data."""
+"""Picks the ids and addresses out of what a stack's states have found."""
 
 import re
 from collections import Counter
@@ -15,10 +15,17 @@ _ADDRESS = re.compile(r"(^|_)(id|arn|url|ip|address|endpoint|port|name|name_serv
 
 
 def addresses(results: Mapping[Node, Result]) -> Report:
-    """By state id. States that share an id go by name, or by function and name."""
-    nodes = [node for node in results if not node.ours.removes]
+    """
+    Return the report of ``infra.output``, by state id.
+
+    States that share an id are listed by name or, if they share that too, by kind and name.
+    """
+    nodes = [node for node in results if not node.declaration.removes]
     keys = {node: str(node.low["__id__"]) for node in nodes}
-    for spell in (lambda it: it.ours.name, lambda it: f"{it.ours.kind} {it.ours.name}"):
+    for spell in (
+        lambda it: it.declaration.name,
+        lambda it: f"{it.declaration.kind} {it.declaration.name}",
+    ):
         counts = Counter(keys.values())
         keys = {node: key if counts[key] == 1 else spell(node) for node, key in keys.items()}
     outputs, missing = {}, []
@@ -27,7 +34,7 @@ def addresses(results: Mapping[Node, Result]) -> Report:
         if not own or is_planned(own["id"]):
             missing.append(key)
             continue
-        outputs[key] = {"kind": node.ours.kind, **_addresses(own)}
+        outputs[key] = {"kind": node.declaration.kind, **_addresses(own)}
         if members := report.members_in(results[node]):
             outputs[key]["members"] = [_addresses(each) for each in members]
     notes = [f"Not there, so left out: {', '.join(missing)}."] if missing else []

@@ -60,7 +60,7 @@ class Owned:
     def is_mentioned_in(self, text: str) -> bool:
         """Return whether text holds its id or ARN. A bare name could mean anything."""
         found = self.resource
-        handles = {found["id"], found.get("arn")} - {None, found.get("name"), self.name}
+        handles = {found["id"], found.get("arn") or ""} - {"", found.get("name"), self.name}
         return any(
             each in text and re.search(rf"(?<![\w-]){re.escape(each)}(?![\w-])", text)
             for each in handles

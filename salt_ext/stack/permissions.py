@@ -1,4 +1,4 @@
-"""The least rights that a stack's jobs need, from the providers that can tell."""
+"""Works out the least rights that a stack's jobs need, for the providers that can tell."""
 
 import json
 from typing import Any
@@ -18,17 +18,21 @@ _LONGEST = 6144
 
 
 def policies(engine: Engine, request: Policy) -> Report:
-    """It reads no resource. Only a kind whose rights depend on a schema asks the cloud."""
+    """
+    Return the report of ``infra.policy``.
+
+    No resource is read. Only a kind whose rights depend on a schema asks the cloud.
+    """
     nodes = [it for it in loading.for_apply(engine, request.files, request.target) if it.declared]
     places = Places(engine, nodes)
-    providers = {registry.provider(node.ours.kind).name for node in nodes}
+    providers = {registry.provider(node.declaration.kind).name for node in nodes}
     able = [it for it in registry.providers() if hasattr(it.runner, "policies")]
     if not (provider := next((each for each in able if each.name in providers), None)):
         raise InputError(f"The files have no state of {' or '.join(it.name for it in able)}.")
     kinds = {name for name in registry.names() if registry.provider(name) is provider}
     states: list[tuple[str, str, Any]] = []
     delegated: list[tuple[str, str]] = []
-    for node in (node for node in nodes if node.ours.kind in kinds):
+    for node in (node for node in nodes if node.declaration.kind in kinds):
         low, native = node.low, is_native(node.low)
         given = frozenset(arguments_of(low)) if native else None
         cloud = places.need(node).cloud
@@ -36,13 +40,22 @@ def policies(engine: Engine, request: Policy) -> Report:
             given |= {"tags"}
         try:
             if native:
-                delegated += provider.runner.delegated(cloud, low["state"], low, node.ours.removes)
+                delegated += provider.runner.delegated(
+                    cloud, low["state"], low, node.declaration.removes
+                )
         except CloudError as error:
             raise CloudError(f"Cannot tell what {node.label} needs: {error}") from None
-        goals = ["absent"] if node.ours.removes else [low["fun"] if native else "present", "absent"]
-        own = [node.ours.kind, *(() if native else parts_of(low["state"], arguments_of(low)))]
+        goals = (
+            ["absent"]
+            if node.declaration.removes
+            else [low["fun"] if native else "present", "absent"]
+        )
+        own = [
+            node.declaration.kind,
+            *(() if native else parts_of(low["state"], arguments_of(low))),
+        ]
         states += [(kind, goal, given) for kind in own for goal in goals]
-    listed = {link.kind for node in nodes for link in node.ours.links} & kinds
+    listed = {link.kind for node in nodes for link in node.declaration.links} & kinds
     if any(map(places.stack_of, nodes)) and request.target is None:
         # An orphan may be of any kind.
         listed = kinds

@@ -1,4 +1,4 @@
-"""The connections that a stack's states use, and their leases."""
+"""Opens the connections that a stack's states use, and holds their leases."""
 
 import contextlib
 import os
@@ -19,14 +19,21 @@ from salt_ext.stack.graph import Node
 
 @dataclass(frozen=True, eq=False)
 class Place:
+    """An account and region, or the like of another provider, with an open connection."""
+
     provider: str
     arguments: dict[str, Any]
-    """Those that make a state or a function use this connection."""
+    """The arguments that make a state or a function use this connection."""
     cloud: Connection
 
 
 class Places:
-    """Opening a connection costs no call. A state whose profile is bad has no place, and fails."""
+    """
+    The place of each cloud state.
+
+    Opening a connection costs no call. A state whose profile is bad has no place, and fails when it
+    runs.
+    """
 
     def __init__(self, engine: Engine, nodes: Sequence[Node]) -> None:
         self._engine, self._host = engine, SaltHost(engine.scope)
@@ -39,10 +46,11 @@ class Places:
         self.used = list(dict.fromkeys(self.of.values()))
 
     def need(self, node: Node) -> Place:
-        """A state's place. Raises the error of a bad profile."""
-        return self._open(node.ours.kind, self._arguments(node))
+        """Return a state's place, or raise the error of its bad profile."""
+        return self._open(node.declaration.kind, self._arguments(node))
 
     def stack_of(self, node: Node) -> str | None:
+        """Return a state's stack: its own, else the run's, else its profile's."""
         own = node.low.get("stack") or self._engine.options.stack
         if own or node not in self.of:
             return own and str(own).strip()
@@ -50,29 +58,31 @@ class Places:
 
     def unused(self) -> Iterator[tuple[str, bool]]:
         """
-        The providers that are set up and have no state here, each with whether it has a profile.
+        Yield each provider that is set up and has no state here, and whether it has a profile.
 
-        Beside a provider's states, its default profile may lead to another copy of the stack.
+        A provider that has states is left out: its default profile may lead to another copy of the
+        stack.
         """
-        used = {registry.provider(node.ours.kind).name for node in self._nodes}
+        used = {registry.provider(node.declaration.kind).name for node in self._nodes}
         for provider in (each for each in registry.providers() if each.name not in used):
             has_profile = bool(self._engine.scope["__salt__"]["config.get"](provider.name, None))
             if has_profile or any(map(os.environ.get, provider.runner.CREDENTIALS)):
                 yield provider.name, has_profile
 
     def default(self, provider: str) -> Place:
+        """Return the place of a provider's default profile."""
         return self._open(provider, {})
 
     @contextlib.contextmanager
     def leased(self, url: str | None) -> Iterator[None]:
-        """Hold the lease at ``url``, or else those of the profiles."""
+        """Hold the lease at ``url`` or, without one, the leases that the profiles name."""
         leases: dict[str, Connection] = {}
         for place in self.used:
             if chosen := url or place.cloud.profile.lock:
                 leases.setdefault(chosen, place.cloud)
         with contextlib.ExitStack() as held:
             with interrupt.caught():
-                # In one order, so that two runs cannot each hold what the other waits for.
+                # A fixed order keeps two runs from each holding what the other waits for.
                 for each in sorted(leases):
                     held.enter_context(self._host.leased(leases[each], each))
                 interrupt.check()
@@ -81,7 +91,7 @@ class Places:
     def _arguments(self, node: Node) -> dict[str, Any]:
         if not is_native(node.low):
             return {"profile": profile_of(self._engine.scope, node.low)}
-        keys = ("profile", *registry.provider(node.ours.kind).overrides)
+        keys = ("profile", *registry.provider(node.declaration.kind).overrides)
         return without_none({key: node.low.get(key) for key in keys})
 
     def _open(self, kind: str, arguments: dict[str, Any]) -> Place:

@@ -1,4 +1,4 @@
-"""A line for each state that works, on standard error, so that JSON output stays whole."""
+"""Writes a line for each state that does work, to standard error so that JSON stays whole."""
 
 import contextlib
 import sys

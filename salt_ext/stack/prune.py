@@ -70,7 +70,7 @@ def _count_changed_users_as_gone(engine: Engine, dry: DryRun) -> None:
     """A resource whose references the plan changes may no longer block an orphan afterwards."""
     gone = []
     for node, place in Places(engine, dry.nodes).of.items():
-        kind, result = node.ours.kind, dry.results[node]
+        kind, result = node.declaration.kind, dry.results[node]
         if any(each.path[0] in result["changes"] for each in registry.kind(kind).references):
             gone += [f"{place.cloud.key(kind)} {it['id']}" for it in report.resources_in(result)]
     engine.results["changed users"] = {"result": True, "changes": {}, "planned": {"gone": gone}}

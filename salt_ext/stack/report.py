@@ -1,4 +1,4 @@
-"""The results of a run, as the plain data that the runner returns."""
+"""Turns the results of a run into the plain data that ``infra`` returns."""
 
 import re
 from collections import Counter
@@ -22,20 +22,20 @@ _PLANNED_ID = re.compile(r"planned:[0-9a-f]{24}(:\w+)?")
 
 
 def members_in(result: Result) -> list[Resource]:
-    """The machines of a fleet or of a group."""
+    """Return the machines of a fleet or of a group."""
     own = result.get("resource") or {}
     lists = (result.get("instances"), result.get("servers"), own.get("instances"))
     return [it for part in lists for it in part or () if isinstance(it, dict) and "id" in it]
 
 
 def resources_in(result: Result) -> Iterator[Resource]:
-    """All that a cloud state has found."""
+    """Yield every resource that a cloud state has found."""
     yield from filter(None, [result.get("resource")])
     yield from members_in(result)
 
 
 def outcome(result: Result) -> str:
-    """An action, or ``unchanged``, ``failed`` or ``skipped``."""
+    """Return the state's action, or else ``unchanged``, ``failed`` or ``skipped``."""
     if result["result"] is False:
         return "failed" if result.get("__state_ran__", True) else "skipped"
     if result.get("changes") or result["result"] is None:
@@ -44,12 +44,14 @@ def outcome(result: Result) -> str:
 
 
 def entries(nodes: Sequence[Node], results: Mapping[Node, Result]) -> list[Report]:
-    """One for each state that the author wrote."""
+    """Return an entry for each state that the author wrote. A first pass joins its state's."""
     firsts = {node.first_pass_of: results[node] for node in nodes if node.first_pass_of}
     made = (it for each in results.values() for _, it in each.get("planned", {}).get("made", ()))
     names = {each["id"]: each["name"] for each in made if is_planned(each["id"])}
     found = [
-        entry(node, _both(firsts[node], results[node]) if node in firsts else results[node])
+        entry(
+            node, _joined_passes(firsts[node], results[node]) if node in firsts else results[node]
+        )
         for node in nodes
         if not node.first_pass_of
     ]
@@ -57,7 +59,7 @@ def entries(nodes: Sequence[Node], results: Mapping[Node, Result]) -> list[Repor
 
 
 def _readable(value: Any, names: Mapping[str, str]) -> Any:
-    """The id of a resource that is only planned means nothing to a reader; its name does."""
+    """Return a value with names in place of planned ids, which mean nothing to a reader."""
     if isinstance(value, Mapping):
         return {_readable(key, names): _readable(item, names) for key, item in value.items()}
     if isinstance(value, list):
@@ -87,7 +89,8 @@ def entry(node: Node, result: Result) -> Report:
     }
 
 
-def _both(first: Result, second: Result) -> Result:
+def _joined_passes(first: Result, second: Result) -> Result:
+    """Return one result for a state that ran in two passes."""
     if first["result"] is False or (first["changes"] and outcome(second) == "unchanged"):
         return first
     if not first["changes"]:
@@ -114,10 +117,11 @@ def of_states(states: list[Report], test: bool, left: int | None = None) -> Repo
 
 
 def failed_place(failure: Report) -> str:
+    """Return a line that names a place which did not answer, and its error."""
     place = " ".join(failure[key] for key in ("provider", "profile", "region") if failure[key])
     return f"{place}: {failure['error']}"
 
 
 def finished(code: int, **content: Any) -> Report:
-    """salt-run exits with ``retcode``."""
+    """Return a report with its exit code. Salt exits with ``retcode``."""
     return {"result": code == 0, **content, "retcode": code, "outputter": "infra"}

@@ -1,10 +1,10 @@
-"""Which states Salt's requisites point at. What their outcomes mean is left to Salt."""
+"""Finds the states that Salt's requisites point at. Salt decides what their outcomes mean."""
 
 import fnmatch
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from salt_ext.stack.graph import Node, Tie, tie, tie_where_possible
+from salt_ext.stack.graph import Dependency, Node, add_acyclic_dependencies, add_dependency
 
 WAITING = (
     *("require", "require_any", "watch", "watch_any"),
@@ -13,7 +13,7 @@ WAITING = (
 
 
 class Requisites:
-    """Salt has turned the ``_in`` forms around before this reads them."""
+    """An index of states by id, name and SLS. Salt has already reversed the ``_in`` forms."""
 
     def __init__(self, nodes: Sequence[Node]) -> None:
         self._nodes = nodes
@@ -26,23 +26,24 @@ class Requisites:
             for sls in (low.get("__sls__"), *low.get("__sls_included_from__", ())):
                 self._index["sls"][str(sls)].append(node)
 
-    def tie(self) -> None:
+    def add_dependencies(self) -> None:
+        """Make each state wait for the states that its requisites name."""
         for node in self._nodes:
             for other in self.targets(node, WAITING):
                 # A pattern, or a name that two states share, may match the state itself.
                 if other is not node:
-                    tie(node, other, Tie.REQUISITE)
+                    add_dependency(node, other, Dependency.REQUISITE)
             for other in self.targets(node, ("prereq",)):
-                tie(other, node, Tie.NEED)
+                add_dependency(other, node, Dependency.NEED)
 
-    def tie_previews(self) -> None:
-        """A ``prereq`` previews its target, which needs all else that the target waits for."""
+    def order_previews(self) -> None:
+        """Make a state with a ``prereq`` wait for all that its target needs to be previewed."""
         for node in self._nodes:
             for other in self.targets(node, ("prereq",)):
-                tie_where_possible(node, other.after, Tie.ORDER)
+                add_acyclic_dependencies(node, other.waits_for, Dependency.ORDER)
 
     def previewed(self) -> set[Node]:
-        """Both ends of every ``prereq``."""
+        """Return the states at both ends of every ``prereq``."""
         return {
             each
             for node in self._nodes
@@ -51,6 +52,7 @@ class Requisites:
         }
 
     def targets(self, node: Node, words: Sequence[str]) -> Iterator[Node]:
+        """Yield the states that a node names under any of these requisite words."""
         for word in words:
             for entry in node.low.get(word) or ():
                 pairs = entry.items() if isinstance(entry, Mapping) else [("id", entry)]

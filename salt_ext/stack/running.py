@@ -44,7 +44,7 @@ def turn(engine: Engine, nodes: Sequence[Node], request: Job) -> Iterator[None]:
 
 def dry_run(engine: Engine, nodes: list[Node], request: Job, destroying: bool = False) -> DryRun:
     """Plan every state, and then list what the stacks own beyond those states."""
-    if request.prune and not any(each.declared and not each.ours.removes for each in nodes):
+    if request.prune and not any(each.declared and not each.declaration.removes for each in nodes):
         raise InputError(
             "The files declare no cloud resource, so pruning is refused: all of the stack would "
             "go. Check the files and the pillar, or remove the stack with `infra.destroy`."

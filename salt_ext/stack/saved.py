@@ -27,7 +27,7 @@ OPTIONS = (
 )
 """The arguments that the file fixes. ``pillar`` may hold secrets, so it is given again."""
 _COMPARED = ("id", "function", "name", "resource_id", "outcome", "changes", "removed")
-_OF_THE_RUN = ("profile", "key", "keyid", "service_account_contents", "order", "name_order")
+_NOT_COMPARED = ("profile", "key", "keyid", "service_account_contents", "order", "name_order")
 """Credentials may be renewed between a plan and its run. Where they lead is compared instead."""
 
 
@@ -37,7 +37,7 @@ def inputs(engine: Engine, nodes: Sequence[Node]) -> str:
         [
             (key, value)
             for key, value in sorted(it.low.items())
-            if not (it.declared and key in _OF_THE_RUN)
+            if not (it.declared and key in _NOT_COMPARED)
         ]
         for it in nodes
     ]
@@ -60,13 +60,16 @@ def snapshot(
     """
     others = [(each["id"], each["outcome"]) for each in plan["states"] if not each["kind"]]
     places = {
-        _whereabouts(it.cloud, node.ours.kind) for node, it in Places(engine, nodes).of.items()
+        _destination(it.cloud, node.declaration.kind)
+        for node, it in Places(engine, nodes).of.items()
     }
     found = {
         "salt": salt,
         "places": sorted(hashlib.sha256(repr(each).encode()).hexdigest() for each in places),
-        "files": _seal(rendered, salt),
-        "calls": _seal(json.dumps([engine.local.get("planned calls"), others], default=str), salt),
+        "files": _slow_digest(rendered, salt),
+        "calls": _slow_digest(
+            json.dumps([engine.local.get("planned calls"), others], default=str), salt
+        ),
         "states": [{key: it.get(key) for key in _COMPARED} for it in plan["states"] if it["kind"]],
         "loses": _listed(plan, "loses"),
     }
@@ -87,7 +90,7 @@ def _key(entry: Report) -> tuple[str, str]:
     return entry["kind"], entry["id"]
 
 
-def _whereabouts(cloud: Connection, kind: str) -> tuple[str, ...]:
+def _destination(cloud: Connection, kind: str) -> tuple[str, ...]:
     """Return the endpoint, the region and the account that a connection leads to."""
     # A state may do without a zone, where its name is an id that holds one.
     with contextlib.suppress(InputError):
@@ -179,6 +182,6 @@ def _parsed(path: Path) -> Report | None:
         return None
 
 
-def _seal(text: str, salt: str) -> str:
+def _slow_digest(text: str, salt: str) -> str:
     """Return a digest that is salted and slow to guess, since the text may hold a password."""
     return hashlib.scrypt(text.encode(), salt=salt.encode(), n=2**14, r=8, p=1, dklen=32).hex()

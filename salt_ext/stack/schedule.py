@@ -11,11 +11,11 @@ from salt_ext.core.run import tag_of
 from salt_ext.core.wait import crowded
 from salt_ext.salt_io.compat import Result
 from salt_ext.stack.engine import Engine
-from salt_ext.stack.graph import Node, Tie
+from salt_ext.stack.graph import Dependency, Node
 from salt_ext.stack.requisites import Requisites
 
 Watcher = Callable[[Node, Result | None], None]
-"""Told of a state that starts to work (None), and of every state that ends."""
+"""It is called with None when a state starts to work, and with the result when a state ends."""
 
 _POLL = 0.02
 _CROWD = 20
@@ -26,13 +26,15 @@ _NOT_IN_A_FORK = (
 )
 """Salt acts on these when a parallel state starts, not when it ends."""
 _NOT_TWICE = ("unless", "onlyif", "creates", "retry")
+"""A precheck would make Salt evaluate these twice."""
 
 
 class Schedule:
     """
-    ``nodes`` are in an order that works one by one, and ``width`` may run at once.
+    One run of ``nodes``, which are in an order that works one by one.
 
-    Those in ``settled`` are not run: their result is known.
+    Up to ``width`` states work at once, each in a fork. Those in ``settled`` are not run, since
+    their result is known.
     """
 
     def __init__(
@@ -47,12 +49,14 @@ class Schedule:
         self._engine, self._nodes, self._watch = engine, nodes, watch
         self._width = 1 if engine.test else width
         self._position = {node: position for position, node in enumerate(nodes)}
-        self._waits = {node: len(node.after) for node in nodes}
-        self._ready = [self._position[node] for node in nodes if not node.after]
-        self._unfinished = Counter(node.phase for node in nodes if not self._is_aside(node))
+        self._waits = {node: len(node.waits_for) for node in nodes}
+        self._ready = [self._position[node] for node in nodes if not node.waits_for]
+        self._unfinished = Counter(
+            node.phase for node in nodes if not self._runs_in_background(node)
+        )
         self._previewed = Requisites(nodes).previewed()
         self._queued: list[Node] = []
-        self._flying: dict[Node, Result] = {}
+        self._running: dict[Node, Result] = {}
         self._unloaded = list({node.low["state"]: node for node in reversed(nodes)}.values())
         self._crowded = False
         self._halted = ""
@@ -60,14 +64,15 @@ class Schedule:
         self.results: dict[Node, Result] = {}
 
     def run(self) -> dict[Node, Result]:
+        """Run the states, and return the result of each."""
         while True:
             self._collect()
             self._halted = self._halted or _reason_to_halt()
             if node := self._next():
-                self._consider(node)
-            elif self._queued and len(self._flying) < self._width and not self._halted:
+                self._start(node)
+            elif self._queued and len(self._running) < self._width and not self._halted:
                 self._fork(self._queued.pop(0))
-            elif self._flying:
+            elif self._running:
                 self._idle()
             else:
                 break
@@ -78,6 +83,7 @@ class Schedule:
         return self.results
 
     def _next(self) -> Node | None:
+        """Return the next state that may start, or None."""
         if self._halted or not self._ready:
             return None
         phase = self._nodes[self._ready[0]].phase
@@ -85,7 +91,8 @@ class Schedule:
             return None
         return self._nodes[heapq.heappop(self._ready)]
 
-    def _consider(self, node: Node) -> None:
+    def _start(self, node: Node) -> None:
+        """Skip a state, run it in this process, or queue it for a fork."""
         engine, low = self._engine, node.low
         if node in self._settled:
             self._finish(node, self._settled[node])
@@ -105,47 +112,51 @@ class Schedule:
             self._queued.append(node)
 
     def _failed_needs(self, node: Node) -> list[str]:
-        needs = (other for other, why in node.after.items() if why is Tie.NEED)
+        needs = (other for other, why in node.waits_for.items() if why is Dependency.NEED)
         return [other.label for other in needs if self.results[other]["result"] is False]
 
-    def _is_aside(self, node: Node) -> bool:
-        """A state that is not ours, and that its author lets run beside the rest."""
+    def _runs_in_background(self, node: Node) -> bool:
+        """Return whether this is a state of Salt's own that its author has marked ``parallel``."""
         return self._width > 1 and not node.declared and bool(node.low.get("parallel"))
 
     def _may_fork(self, node: Node) -> bool:
         if self._width == 1 or node in self._previewed:
             return False
         ours = node.declared and not any(key in node.low for key in _NOT_IN_A_FORK)
-        return bool(ours) or self._is_aside(node)
+        return bool(ours) or self._runs_in_background(node)
 
     def _is_worth_a_precheck(self, node: Node) -> bool:
+        """Return whether a batched read is likely to show that the state has nothing to do."""
         if not node.declared or any(key in node.low for key in _NOT_TWICE):
             return False
         if "__slot__:" in repr(node.low):
             return False
         node.low.pop("parallel", None)
-        # What names a new resource has work to do, and what held a deleted one is still there.
-        needs = (self.results[other] for other, why in node.after.items() if why is Tie.NEED)
+        # A state that follows a create or a delete almost surely has work to do.
+        needs = (
+            self.results[other] for other, why in node.waits_for.items() if why is Dependency.NEED
+        )
         return not any(each.get("action") in ("create", "replace", "delete") for each in needs)
 
     def _fork(self, node: Node) -> None:
         self._watch(node, None)
-        self._crowded |= len(self._flying) + len(self._queued) >= _CROWD
-        # The fork inherits it.
+        self._crowded |= len(self._running) + len(self._queued) >= _CROWD
+        # The fork inherits this context variable.
         token = crowded.set(self._crowded)
         try:
-            self._flying[node] = self._engine.fork(node.low)
+            self._running[node] = self._engine.fork(node.low)
         finally:
             crowded.reset(token)
 
     def _collect(self) -> None:
-        for node, result in list(self._flying.items()):
+        """Finish the states whose forks have ended."""
+        for node, result in list(self._running.items()):
             if self._engine.is_done(node.low, result):
                 self._check_claims(node, result)
-                self._finish(node, self._flying.pop(node))
+                self._finish(node, self._running.pop(node))
 
     def _check_claims(self, node: Node, result: Result) -> None:
-        """A fork knows nothing of the states that have ended since it began."""
+        """Fail a forked state that conflicts with one which ended after the fork began."""
         try:
             for claim in result.get("claims", ()):
                 claims.check_against(self._engine.history, node.label, claim, result["changes"])
@@ -153,6 +164,7 @@ class Schedule:
             result.update(result=False, comment=str(error), claims=[])
 
     def _idle(self) -> None:
+        """Wait for the forks, and use the time to import what later states will need."""
         if not self._unloaded:
             time.sleep(_POLL)
         elif (node := self._unloaded.pop()).declared:
@@ -162,9 +174,9 @@ class Schedule:
         self.results[node] = result
         tag = tag_of(node.low)
         self._engine.results[f"{tag} first" if node.first_pass_of else tag] = result
-        if not self._is_aside(node):
+        if not self._runs_in_background(node):
             self._unfinished -= Counter([node.phase])
-        for other in node.before:
+        for other in node.awaited_by:
             self._waits[other] -= 1
             if not self._waits[other]:
                 heapq.heappush(self._ready, self._position[other])
@@ -174,6 +186,7 @@ class Schedule:
 
 
 def _reason_to_halt() -> str:
+    """Return why no more states may start, or an empty text."""
     if interrupt.requested():
         return "Not run, since the run was interrupted."
     try:
@@ -187,4 +200,5 @@ def _reason_to_halt() -> str:
 
 
 def skipped(comment: str) -> Result:
+    """Return the result of a state that is not run."""
     return {"result": False, "changes": {}, "comment": comment, "__state_ran__": False}

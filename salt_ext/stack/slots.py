@@ -1,4 +1,4 @@
-"""Salt's slots that call a function of ours. A slot on ``get`` means what a reference does."""
+"""Reads Salt's slots that call a kind's function. A slot on ``get`` means what a ``ref`` does."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -12,12 +12,12 @@ from salt_ext.salt_io.compat import parse_slot
 
 
 def as_references(value: Any) -> Any:
-    """An argument, with a reference for each such slot. Fails on an unknown attribute."""
+    """Return an argument with a reference for each ``get`` slot. An unknown attribute fails."""
     return _replaced(value, _as_reference)
 
 
 def named_by(value: Any) -> Iterator[tuple[str, str]]:
-    """The kind and the name of what the slots of an argument ask about."""
+    """Yield the kind and the name of each resource that the slots of an argument ask about."""
     texts: list[str] = []
     _replaced(value, texts.append)
     for function, args, kwargs, *_ in filter(None, map(parse_slot, texts)):
@@ -27,7 +27,11 @@ def named_by(value: Any) -> Iterator[tuple[str, str]]:
 
 
 def _replaced(value: Any, replace: Callable[[str], Any], depth: int = 0) -> Any:
-    """Salt looks into a list, a mapping and a list of mappings. Deeper down a slot is text."""
+    """
+    Return a value with its slots replaced.
+
+    Salt looks for slots in a list, a mapping and a list of mappings. Deeper down, a slot is text.
+    """
     if isinstance(value, str):
         return replace(value) if value.startswith(SLOT) else value
     if isinstance(value, list) and depth == 0:
@@ -38,6 +42,7 @@ def _replaced(value: Any, replace: Callable[[str], Any], depth: int = 0) -> Any:
 
 
 def _as_reference(text: str) -> str:
+    """Return the reference that a slot stands for, or the slot itself if it is no plain ``get``."""
     function, args, kwargs, attribute, suffix = parse_slot(text) or ("", [], {}, "", "")
     module, _, verb = function.partition(".")
     if verb != "get" or module not in registry.names() or not attribute:

@@ -12,7 +12,7 @@ from salt_ext.salt_io.compat import Result
 from salt_ext.stack import needs
 from salt_ext.stack.declared import kind_named
 from salt_ext.stack.engine import Engine
-from salt_ext.stack.graph import Node, Tie
+from salt_ext.stack.graph import Dependency, Node
 from salt_ext.stack.index import Index
 from salt_ext.stack.places import Place, Places
 from salt_ext.stack.report import resources_in
@@ -111,9 +111,13 @@ class _Needs:
         }
 
     def _add_state(self, node: Node) -> None:
-        kind, result, place = node.ours.kind, self._results[node], self._places.of.get(node)
-        found = list(resources_in(result)) or read(self._engine, place, kind, [node.ours.name])
-        self._needs[node] += [other for other in node.before if other.after[node] is Tie.NEED]
+        kind, result, place = node.declaration.kind, self._results[node], self._places.of.get(node)
+        found = list(resources_in(result)) or read(
+            self._engine, place, kind, [node.declaration.name]
+        )
+        self._needs[node] += [
+            other for other in node.awaited_by if other.waits_for[node] is Dependency.NEED
+        ]
         for each in found:
             self._add_resource(kind, each)
             self._needs[node].append((kind, each["id"]))

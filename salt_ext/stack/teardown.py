@@ -11,12 +11,12 @@ from salt_ext.salt_io.compat import Low
 from salt_ext.stack import needs, slots
 from salt_ext.stack.declared import Declared, Link, is_native, kind_named
 from salt_ext.stack.engine import Engine
-from salt_ext.stack.graph import Node, Tie, in_order, try_tie
+from salt_ext.stack.graph import Dependency, Node, in_order, try_dependency
 from salt_ext.stack.index import Index
-from salt_ext.stack.order import tie_removals
+from salt_ext.stack.order import order_removals
 from salt_ext.stack.owned import Owned
 
-_KEPT = ("unless", "onlyif", "creates", "failhard", "no_log")
+_COPIED_TO_REMOVAL = ("unless", "onlyif", "creates", "failhard", "no_log")
 """A condition that keeps a state from managing its resource also keeps it from removing it."""
 
 
@@ -25,7 +25,7 @@ def is_removable(node: Node) -> bool:
     return bool(node.declared and node.declared.absent and not node.declared.removes)
 
 
-def with_holders(nodes: Sequence[Node], targets: Collection[Node]) -> list[Node]:
+def with_blockers(nodes: Sequence[Node], targets: Collection[Node]) -> list[Node]:
     """Return the targets, and the states whose resources would block their removal."""
     holders: dict[Node, list[Node]] = {}
     for node, link, other in Index(nodes).edges():
@@ -44,8 +44,9 @@ def removals(
     """
     Return a removal for each of ``origins`` and ``orphans``, in an order that works.
 
-    ``origins`` must be tied by their requisites. ``owned`` is all that the stack owns. From here
-    on, the ``absent`` states of the engine delete only what is proven to be salt-ext's.
+    ``origins`` must have the dependencies that their requisites give. ``owned`` is all that the
+    stack owns. From here on, the engine's ``absent`` states delete only what is proven to be
+    salt-ext's.
     """
     engine.options = dataclasses.replace(engine.options, destroying=True)
     high: dict[str, Any] = {}
@@ -65,28 +66,28 @@ def removals(
     for low in engine.compile(high):
         source = sources[low["__id__"]]
         if isinstance(source, Node):
-            nodes[source] = Node(low, dataclasses.replace(source.ours, removes=True))
+            nodes[source] = Node(low, dataclasses.replace(source.declaration, removes=True))
         else:
             nodes[source] = Node(low, _declared(source, names), orphan=True)
     for user, used in needs.recorded_uses(orphans):
-        try_tie(nodes[used], nodes[user], Tie.NEED)
+        try_dependency(nodes[used], nodes[user], Dependency.NEED)
     hints = [(nodes[it], nodes[origin]) for origin in origins for it in _required(origin, nodes)]
-    tie_removals(list(nodes.values()), hints)
+    order_removals(list(nodes.values()), hints)
     return list(in_order(nodes.values()))
 
 
 def _of_state(node: Node, order: int) -> tuple[str, dict[str, Any]]:
     """Return the id and the body of the state that undoes this one."""
-    assert node.ours.absent
-    low, (function, arguments) = node.low, node.ours.absent
-    selectors = ("name", *registry.kind(node.ours.kind).selectors)
+    assert node.declaration.absent
+    low, (function, arguments) = node.low, node.declaration.absent
+    selectors = ("name", *registry.kind(node.declaration.kind).selectors)
     values = {
         key: value
         for key, value in {"name": low["name"], **arguments}.items()
         # What such a slot asks about may be gone, and then Salt would fail the state.
         if key in selectors or not is_native(low) or not any(slots.named_by(value))
     }
-    values |= {key: low[key] for key in _KEPT if key in low}
+    values |= {key: low[key] for key in _COPIED_TO_REMOVAL if key in low}
     return low["__id__"], _body(function, values, order, low)
 
 
@@ -131,10 +132,10 @@ def _declared(orphan: Owned, names: Mapping[tuple[str, Any], str]) -> Declared:
 
 def _required(node: Node, among: Collection[object]) -> Iterator[Node]:
     """Yield the states of ``among`` that a state requires, directly or through other states."""
-    seen, queue = set(node.after), list(node.after)
+    seen, queue = set(node.waits_for), list(node.waits_for)
     for other in queue:
         if other in among:
             yield other
         else:
-            queue += (fresh := [each for each in other.after if each not in seen])
+            queue += (fresh := [each for each in other.waits_for if each not in seen])
             seen.update(fresh)

@@ -1,4 +1,4 @@
-"""A report as text for a terminal."""
+"""Renders a report as text for a terminal."""
 
 import json
 import shlex
@@ -11,7 +11,7 @@ from salt_ext.core.resource import as_list, label
 from salt_ext.stack.report import Report, failed_place
 
 _RED, _GREEN, _YELLOW = 31, 32, 33
-_MARKS = {
+_SYMBOLS = {
     "create": ("+", _GREEN),
     "update": ("~", _YELLOW),
     "replace": ("-/+", _YELLOW),
@@ -19,7 +19,7 @@ _MARKS = {
     "failed": ("!", _RED),
     "skipped": ("?", _RED),
 }
-_KEY_MARKS = {"accepted": _MARKS["create"], "removed": _MARKS["delete"]}
+_KEY_SYMBOLS = {"accepted": _SYMBOLS["create"], "removed": _SYMBOLS["delete"]}
 _COLUMNS = (
     *("provider", "profile", "region", "name", "state"),
     *("type", "private_ip", "public_ip", "id"),
@@ -54,8 +54,8 @@ def _lines(report: Report) -> Iterator[Line]:
             yield title, _GREEN
             yield from ((line, 0) for line in json.dumps(report[key], indent=2).splitlines())
     for each in (each for each in report.get("minions", ()) if each["outcome"] != "unchanged"):
-        mark, shade = _KEY_MARKS.get(each["outcome"], ("!", _RED))
-        yield f"{mark} minion {label(each)} {each['comment']}".rstrip(), shade
+        symbol, shade = _KEY_SYMBOLS.get(each["outcome"], ("!", _RED))
+        yield f"{symbol} minion {label(each)} {each['comment']}".rstrip(), shade
     yield from ((line, 0) for line in _table(report.get("machines", [])))
     yield from ((f"! {failed_place(each)}", _RED) for each in report.get("errors", ()))
     yield from ((note, _YELLOW) for note in report.get("notes", ()))
@@ -106,12 +106,12 @@ def _states(states: list[Report], left: list[Report]) -> Iterator[Line]:
     ]
     names = {it["resource_id"]: it["name"] for it in states if it["resource_id"]}
     going = {each["id"] for state in states for each in state.get("removed", ())}
-    shown = [each for each in states if each["outcome"] in _MARKS or each.get("warnings")]
+    shown = [each for each in states if each["outcome"] in _SYMBOLS or each.get("warnings")]
     for state, following in zip(shown, [*shown[1:], None], strict=False):
-        mark, shade = _MARKS.get(state["outcome"], (" ", 0))
+        symbol, shade = _SYMBOLS.get(state["outcome"], (" ", 0))
         if state["outcome"] == "delete" and _survives(state):
-            mark, shade = _MARKS["update"]
-        yield f"{mark} {_title(state)}", shade
+            symbol, shade = _SYMBOLS["update"]
+        yield f"{symbol} {_title(state)}", shade
         yield from ((f"    {line}", 0) for line in _changes(state, _Names(names, going)))
         yield from ((f"    {line}", _RED) for line in _removals(state))
         yield from ((f"    {line}", _RED) for line in _losses(state))
@@ -133,20 +133,20 @@ def _title(state: Report) -> str:
 
 
 def _survives(state: Report) -> bool:
-    """A fleet that loses machines reports one of the others as its resource."""
+    """Return whether the state's resource stays, as in a fleet that loses only some machines."""
     removed = [each["id"] for each in state.get("removed", ())]
     succeeds = "id" in state["changes"]
     return bool(removed) and state["resource_id"] not in (None, *removed) and not succeeds
 
 
 def _resource(each: Report) -> str:
-    """A part of a resource has no module to go by."""
+    """Return a resource's kind and label. A part has no module, so it goes by its noun."""
     kind = registry.noun_of(each["kind"]) if "." in each["kind"] else each["kind"]
     return f"{kind} {label(each)}"
 
 
 def _removals(state: Report) -> Iterator[str]:
-    """The title names what a delete removes, unless there is more to say."""
+    """Yield a line for each removed resource that the state's title does not already name."""
     removed = state.get("removed", ())
     for each in removed:
         plain = state["outcome"] == "delete" and each["id"] == state["resource_id"]
@@ -164,7 +164,7 @@ def _losses(state: Report) -> Iterator[str]:
 
 @dataclass(frozen=True)
 class _Names:
-    """The cloud shows ids where a state has names. A diff is read by name."""
+    """Puts names in place of ids, since the cloud shows ids where a state gives names."""
 
     by_id: Mapping[str, str]
     going: Collection[str]
@@ -197,7 +197,7 @@ def _changes(state: Report, names: _Names) -> Iterator[str]:
         if (field in ("name", "id") and not renamed) or told:
             continue
         named = {key: names.of(value) for key, value in part.items()}
-        # Where names hide the difference, as namesakes or one that was just replaced do.
+        # Show the ids too where old and new have the same name, as after a replace.
         same = named.get("old") == named.get("new")
         lines = list(
             _change(field, {k: names.of(v, True) for k, v in part.items()} if same else named)
@@ -233,5 +233,5 @@ def _value(value: Any) -> str:
 
 
 def _printable(text: str) -> str:
-    """A tag may hold a line break, or an escape sequence for the terminal."""
+    """Escape control characters: a tag may hold a line break or a terminal's escape sequence."""
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)

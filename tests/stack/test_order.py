@@ -26,7 +26,7 @@ def waits(*chunks, orders=None):
     """For each id, all ids that are done before it starts."""
     nodes, found = for_apply(chunks, orders or {}), {}
     for node in nodes:
-        earlier = [*node.after, *(each for each in nodes if each.phase < node.phase)]
+        earlier = [*node.waits_for, *(each for each in nodes if each.phase < node.phase)]
         found[node] = set(earlier).union(*(found[each] for each in earlier))
 
     def name(node):

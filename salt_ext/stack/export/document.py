@@ -1,4 +1,4 @@
-"""States as the text of an SLS, in which the cloud's text stays text."""
+"""Writes states as the text of an SLS, so that text from the cloud stays plain text."""
 
 import re
 import sys
@@ -14,7 +14,7 @@ _NOT_IDS = ("include", "exclude", "extend")
 
 
 def write(states: Sequence[State], notes: Sequence[str]) -> tuple[str, list[str]]:
-    """The text, and all notes on what it leaves out."""
+    """Return the text of the file, and all notes on what it leaves out."""
     notes, parts = list(notes), []
     taken = set(_NOT_IDS)
     for state in states:
@@ -42,6 +42,7 @@ def comments(notes: Sequence[str]) -> str:
 
 
 def _ids(state: State) -> Iterator[str]:
+    """Yield the ids that a state may get, best first."""
     if re.fullmatch(r"[^\W\d_][\w.-]{0,100}", state.name):
         yield state.name
         yield f"{state.name}-{state.function.partition('.')[0].rpartition('_')[2]}"
@@ -56,14 +57,18 @@ def _is_slot(value: Any) -> bool:
 
 
 def _without_slots(value: Any) -> Any:
-    """A list is a whole set, so one that holds such text goes whole."""
+    """
+    Return a value without the text that Salt would run as a slot.
+
+    A list is managed as a whole, so a list that holds such text is left out whole.
+    """
     if isinstance(value, Mapping):
         return {key: _without_slots(item) for key, item in value.items() if not _is_slot(item)}
     return [*map(_without_slots, value)] if isinstance(value, list) else value
 
 
 class _Argument(dict[str, Any]):
-    """Never written in braces."""
+    """A mapping that is written as a block, never in braces."""
 
 
 class _Dumper(yaml.SafeDumper):

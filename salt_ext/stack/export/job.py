@@ -1,4 +1,4 @@
-"""From a request to an SLS file."""
+"""The job ``infra.export``: writes an SLS for the resources that exist."""
 
 import contextlib
 from collections.abc import Collection, Iterator
@@ -21,7 +21,9 @@ _MOST_NAMED = 5
 
 
 def export(engine: Engine, request: Export, declared: Collection[tuple[str, str]]) -> Report:
-    """``declared`` holds the kind and the id of what other files manage already."""
+    """
+    Return the export's report. ``declared`` holds the kind and id of what files manage already.
+    """
     provider = registry.provider(request.provider)
     kinds = [registry.kind(it) for it in registry.names() if registry.provider(it) is provider]
     where = request.given("profile", provider.runner.PLACE)
@@ -45,7 +47,7 @@ def export(engine: Engine, request: Export, declared: Collection[tuple[str, str]
 def _scope(
     kinds: list[Kind[Any, Any]], request: Export, call: Any, place: str
 ) -> Iterator[tuple[str, str]]:
-    """The request names a scope as a state does, by the same argument."""
+    """Yield the key and the id of the scope that the request names, such as a VPC."""
     arguments = {each.name: each for kind in kinds for each in kind.scope_arguments}
     for name, value in request.given("vpc").items():
         ref = arguments[name].ref
@@ -57,7 +59,7 @@ def _scope(
 
 
 def _states(survey: Survey, kinds: list[Kind[Any, Any]]) -> list[State]:
-    """A service that refuses these credentials hides no other."""
+    """Return a state for each resource. A service that refuses the credentials hides no other."""
     states: list[State] = []
     refused: dict[str, ProviderError] = {}
     for kind in sorted(kinds, key=lambda each: _depth(each.name)):
@@ -79,6 +81,7 @@ def _states(survey: Survey, kinds: list[Kind[Any, Any]]) -> list[State]:
 
 
 def _omitted(survey: Survey, kind: Kind[Any, Any], written: Collection[Any]) -> Iterator[str]:
+    """Yield a note on the resources of a kind for which no state is written."""
     if survey.within.keys() - set(kind.output_names):
         return
     with contextlib.suppress(CloudError):
@@ -93,13 +96,13 @@ def _omitted(survey: Survey, kind: Kind[Any, Any], written: Collection[Any]) -> 
 
 
 def _depth(kind: str, seen: tuple[str, ...] = ()) -> int:
-    """How long a chain of other kinds it may name."""
+    """Return the length of the longest chain of references that starts at this kind."""
     named = {kind_named(ref) for ref in refs_of(kind) if not ref.late} & set(registry.names())
     return max((1 + _depth(it, (*seen, kind)) for it in named - {kind, *seen}), default=0)
 
 
 def _in_order(states: list[State]) -> list[State]:
-    """The states in an order that a plain ``state.apply`` can follow."""
+    """Return the states in an order that a plain ``state.apply`` can follow."""
     chunks = [
         without_none(each.arguments)
         | {"__id__": number, "name": each.name, "state": _kind(each)}

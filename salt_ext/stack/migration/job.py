@@ -1,8 +1,9 @@
 """
-Two dry runs, and an SLS.
+The job ``infra.migrate``: writes the native states that old ``boto_*`` states mean.
 
-The first is of the old states, and tells which native ones they mean. The second is of those. An
-old state compares less than a native one, so whatever only the second would change is left out.
+It takes two dry runs. The first runs the old states, to learn which native states they turn into.
+The second runs those native states. An old state compares less than a native one, so whatever only
+the second run would change is left out.
 """
 
 import copy
@@ -38,8 +39,8 @@ from salt_ext.stack.request import Migrate
 from salt_ext.stack.requisites import WAITING, Requisites
 
 _CARRIED = ("onlyif", "unless", "creates", "retry", "failhard")
-_WITH = {"tags": "purge_tags"}
-"""What would strip the resource, if it stayed once the other is left out."""
+_PURGE_FLAGS = {"tags": "purge_tags"}
+"""The flag to leave out with an argument, since alone it would strip the resource."""
 
 
 @dataclass
@@ -82,12 +83,15 @@ class _Migration:
             self.notes.append(note)
 
     def _scope(self, low: Low, chunks: list[Low], results: dict[str, Result]) -> Scope:
-        """No requisite or condition is judged, so nothing runs but the look-ups."""
+        """
+        Return the globals for a dry run of one state, whose requisites and conditions are ignored.
+        """
         own = {"__low__": low, "__lowstate__": chunks, "__running__": results}
         saltenv = low.get("__env__") or self._engine.salt.saltenv
         return {**self._engine.scope, **own, "__pillar__": self._pillar, "__env__": saltenv}
 
     def translated(self, nodes: list[Node]) -> Iterator[_State]:
+        """Run the old states dry, and yield the native states that they have performed."""
         results: dict[str, Result] = {}
         for node in nodes:
             low = node.low
@@ -113,18 +117,23 @@ class _Migration:
             yield from (_State(each, node) for each in natives)
 
     def checked(self, states: list[_State]) -> list[_State]:
+        """
+        Give the states ids, take their secrets out, and return those that change nothing more.
+        """
         scope, taken = self._scope({}, [], {}), {"include", "exclude", "extend"}
         sources = secrets.sources(scope, self._options)
         for each in states:
             each.id = next(it for it in _ids(each) if it not in taken)
             taken.add(each.id)
             _shorten_profile(each.native.arguments, bool(option(scope, "aws")))
-            self._conceal(each, sources)
+            self._replace_secrets(each, sources)
         chunks, results = [each.low for each in states], dict[str, Result]()
         pairs = zip(states, chunks, strict=True)
-        return [each for each, low in pairs if self._rests(each, low, chunks, results)]
+        return [
+            each for each, low in pairs if self._trim_until_unchanged(each, low, chunks, results)
+        ]
 
-    def _conceal(self, state: _State, sources: Mapping[str, str]) -> None:
+    def _replace_secrets(self, state: _State, sources: Mapping[str, str]) -> None:
         given = state.native.arguments
         for path, value in list(secrets.found_in(state.native)):
             if str(value) in sources:
@@ -141,16 +150,20 @@ class _Migration:
             del given[name]
             self._note(state.node, f"`{name}` is left out, since its value is not known yet.")
 
-    def _rests(
+    def _trim_until_unchanged(
         self, state: _State, low: Low, chunks: list[Low], results: dict[str, Result]
     ) -> bool:
-        """Leave out arguments until it would do no more than the old state. False if it would."""
+        """
+        Leave out arguments until the state does no more than the old one did.
+
+        Return False if that cannot be reached.
+        """
         native, dropped = state.native, list[str]()
         scope = self._scope(low, chunks, results)
         while True:
             given = without_none(native.arguments)
             result = _rehearse(scope, native.name, given)
-            if not (excess := _excess(native, result)):
+            if not (excess := _arguments_at_fault(native, result)):
                 break
             if native.result.get("action") == "create":
                 # Nothing is there to be changed, and a dry run knows less than a real one.
@@ -164,7 +177,7 @@ class _Migration:
             if blamed and native.goal != "absent":
                 dropped.append(name := blamed[0])
                 (native.arguments if name in given else given["properties"]).pop(name)
-                native.arguments.pop(_WITH.get(name, ""), None)
+                native.arguments.pop(_PURGE_FLAGS.get(name, ""), None)
             elif (found := native.result.get("resource")) and native.name != found["id"]:
                 native.name = found["id"]
             else:
@@ -220,8 +233,8 @@ def _rehearse(scope: Scope, name: str, given: Mapping[str, Any]) -> Result:
     return perform(scope, name, given)
 
 
-def _excess(native: Native, result: Result) -> list[str]:
-    """The arguments to blame, if a native state fails or does more than the old one."""
+def _arguments_at_fault(native: Native, result: Result) -> list[str]:
+    """Return the arguments to blame, if a native state fails or does more than the old one."""
     if result["result"] is False:
         return [*re.findall(r"`(\w+)", result["comment"]), "the state"]
     before = native.result.get("changes") or {}
@@ -235,7 +248,7 @@ def _excess(native: Native, result: Result) -> list[str]:
 
 def _ids(state: _State) -> Iterator[str]:
     native, given = state.native, str(state.node.low["__id__"])
-    if native.kind == state.node.ours.kind:
+    if native.kind == state.node.declaration.kind:
         yield given
     yield native.name
     yield (longer := f"{native.name} {native.kind.partition('_')[2].replace('_', ' ')}")
@@ -243,7 +256,11 @@ def _ids(state: _State) -> Iterator[str]:
 
 
 def _shorten_profile(given: dict[str, Any], has_default: bool) -> None:
-    """The old states never read the default profile, which a native one with none does."""
+    """
+    Replace a profile that holds only a region by ``region``, if there is no default profile.
+
+    The old states never read the default profile, and a native state without ``profile`` does.
+    """
     profile = given.get("profile")
     if isinstance(profile, Mapping):
         given["profile"] = dict(profile)

@@ -14,7 +14,7 @@ Path = tuple[Any, ...]
 
 _KEY = re.compile(r"secret|passw|token|credential|(^|_)key$", re.I)
 _IN_URL = re.compile(r"://[^:/@]+:[^/]+@")
-_SIFTED = ("profile", "properties", "public_key")
+_PARTLY_SECRET = ("profile", "properties", "public_key")
 """Arguments that no message shows, but of which at most some parts are secret."""
 
 
@@ -27,9 +27,10 @@ def _leaves(value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
 
 
 def found_in(native: Native) -> Iterator[tuple[Path, Any]]:
+    """Yield the path and the value of each argument of a state that may be a secret."""
     fields = registry.kind(native.kind).arguments.model_fields
     for path, value in _leaves(native.arguments):
-        if path[0] in _SIFTED:
+        if path[0] in _PARTLY_SECRET:
             hidden = len(path) > 1 and bool(_KEY.search(str(path[-1])))
         else:
             hidden = path[0] in fields and not fields[path[0]].repr
@@ -38,7 +39,7 @@ def found_in(native: Native) -> Iterator[tuple[Path, Any]]:
 
 
 def sources(scope: Scope, options: list[str]) -> dict[str, str]:
-    """The Jinja expression for each value of the pillar, and of these config keys."""
+    """Return the Jinja expression that gives each value of the pillar and of these config keys."""
     pillar = scope["__pillar__"]
     roots = {f"salt['config.option']({json.dumps(key)})": option(scope, key) for key in options}
     roots["pillar"] = getattr(pillar, "value", lambda: pillar)()
