@@ -84,7 +84,8 @@ def drift(config: Config, given: Values) -> Report:
     found = jobs.drift(config, request)
     if found["retcode"]:
         states = [each for each in found["states"] if each["outcome"] != "unchanged"]
-        shared = {key: found[key] for key in ("drifted", "orphans", "summary", "totals")}
+        keys = ("drifted", "orphans", "leftovers", "summary", "totals")
+        shared = {key: found[key] for key in keys}
         _fire(config, {"sls": request.sls, "saltenv": request.saltenv, "states": states, **shared})
     return found
 

@@ -38,9 +38,9 @@ def drift(config: Config, request: Job) -> Report:
         with running.turn(engine, nodes, request):
             dry = running.dry_run(engine, nodes, request)
             states = [each for each in report.entries(nodes, dry.results) if each["kind"]]
-            found = prune.with_census(report.of_states(states, test=True), dry.census)
+            found = _report(states, request, dry.census, test=True)
     drifted = [each["id"] for each in states if each["outcome"] in report.ACTIONS]
-    differs = bool(drifted or found["orphans"])
+    differs = bool(drifted or found["orphans"] or found["leftovers"])
     unsure = found["retcode"] or dry.census.failures
     code = report.FAILED if unsure else report.DRIFTED if differs else 0
     verdict = "Drift" if differs else "Drift cannot be ruled out" if code else "No drift"
@@ -63,7 +63,7 @@ def apply(config: Config, request: Apply, saved_plan: Report | None) -> Report:
             results = running.run(config, engine, nodes, request)
             states = [*report.entries(nodes, results), *running.listeners(engine)]
             if not request.prune:
-                return report.of_states(states, test=False)
+                return prune.with_leftovers(report.of_states(states, test=False), pruning=False)
             failure: Report = {}
             if _has_failed(states):
                 census.notes += [prune.NOT_AFTER_A_FAILURE] if census.orphans else []
@@ -72,7 +72,7 @@ def apply(config: Config, request: Apply, saved_plan: Report | None) -> Report:
                     states += prune.apply(config, engine, request, results, census)
                 except CloudError as error:
                     failure = report.finished(report.FAILED, error=str(error))
-            return prune.with_census(report.of_states(states, test=False), census) | failure
+            return _report(states, request, census, test=False) | failure
 
 
 def look_up(engine: Engine, sls: Sequence[str]) -> dict[Node, Result]:
@@ -91,9 +91,14 @@ def _plan_report(engine: Engine, request: Job, dry: DryRun) -> Report:
     elif request.prune:
         states += prune.plan(engine, dry)
         notes += filter(None, [dry.census.excess])
-    found = prune.with_census(report.of_states(states, test=True), dry.census)
+    found = _report(states, request, dry.census, test=True)
     found["notes"] += notes
     return found
+
+
+def _report(states: list[Report], request: Job, census: Census, test: bool) -> Report:
+    found = prune.with_leftovers(report.of_states(states, test), request.prune)
+    return prune.with_census(found, census)
 
 
 def _review(config: Config, request: Apply, saved_plan: Report | None) -> tuple[Report, Census]:

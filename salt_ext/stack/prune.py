@@ -41,6 +41,20 @@ def apply(
     return report.entries(removals, running.run(config, engine, removals, request, settled))
 
 
+def with_leftovers(found: Report, pruning: bool) -> Report:
+    """Return the report with the access that states no longer name, unless this run clears it."""
+    # Several states may declare one resource, and each of them reports its leftovers.
+    distinct = {
+        (each["kind"], each["id"], each["argument"]): each
+        for state in found["states"]
+        for each in (() if pruning else state.get("leftovers", ()))
+    }
+    found["leftovers"] = list(distinct.values())
+    if count := len(distinct):
+        found["summary"] += f" {count} leftover{'s' * (count > 1)}, which prune=True clears."
+    return found
+
+
 def with_census(found: Report, census: Census) -> Report:
     """Return the report with the orphans, what is held back, and what belongs to missing files."""
     found |= {

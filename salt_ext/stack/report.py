@@ -16,7 +16,7 @@ Report = dict[str, Any]
 
 FAILED, DRIFTED = 1, 2
 ACTIONS = {"create": "created", "update": "updated", "replace": "replaced", "delete": "deleted"}
-_DETAILS = ("warnings", "removed", "loses", "left", "forced_by", "blockers")
+_DETAILS = ("warnings", "removed", "loses", "left", "leftovers", "forced_by", "blockers")
 """Keys of a state's return that its entry has too, if they hold anything."""
 _PLANNED_ID = re.compile(r"planned:[0-9a-f]{24}(:\w+)?")
 

@@ -74,6 +74,9 @@ def _census(report: Report) -> Iterator[Line]:
             yield f"  held back: {_with_origin(each)}: {user} still needs it.", _YELLOW
         elif not is_pruning and each["id"] not in told:
             yield f"  orphan: {_with_origin(each)}", _YELLOW
+    for each in report.get("leftovers", ()):
+        held = f"`{each['argument']}` still holds {_value(each['holds'])}"
+        yield f"  leftover: {_resource(each)}: {held}", _YELLOW
     for each in report.get("held_back", ()):
         yield f"  held back: {_with_origin(each)}: {each['reason']}", _YELLOW
     missing = report.get("missing_files", ())
