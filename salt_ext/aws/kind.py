@@ -238,7 +238,7 @@ class AwsKind(Kind[Account, W]):
                 raise NotYet("not found, though it has just been seen")
 
         def holders() -> list[Resource]:
-            now = self.fetch(aws, [found["id"]], {})
+            now = self.read_again(aws, [found])
             return [holder for each in now for holder in self.holders(aws, each)]
 
         send = functools.partial(aws.wait, f"AWS to {what}", accepted, removal.TIMEOUT)
@@ -500,7 +500,9 @@ class AwsKind(Kind[Account, W]):
         try:
             waiters.run(name, config, list(by_id), poll, pace)
         except waiters.Failed as error:
-            found = seen.get(error.key) or next(iter(self.fetch(aws, [error.key], {})), None)
+            found = seen.get(error.key) or next(
+                iter(self.read_again(aws, [by_id[error.key]])), None
+            )
             raise (self.failed(found) if found else error) from None
         return [seen.get(each["id"]) for each in resources]
 
@@ -510,7 +512,7 @@ class AwsKind(Kind[Account, W]):
         """Wait until the resources are gone or, with another ``waiter``, on their way out."""
 
         def probe() -> None:
-            if any(map(self.alive, self.fetch(aws, [each["id"] for each in resources], {}))):
+            if any(map(self.alive, self.read_again(aws, resources))):
                 raise NotYet("still there")
 
         if waiter or self.deletion.waiter:

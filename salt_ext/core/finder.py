@@ -88,6 +88,11 @@ class Finder(ABC, Generic[C]):
         """Call :meth:`read`, and keep the result for the steps of the running state."""
         return self.noted(cloud, self.read(cloud, names, where))
 
+    def read_again(self, cloud: C, resources: Sequence[Resource]) -> list[Resource]:
+        """Return what one read shows now of just these resources, dead or alive."""
+        ids = [each["id"] for each in resources]
+        return [each for each in self.fetch(cloud, ids, {}) if each["id"] in ids]
+
     def noted(self, cloud: C, found: list[Resource]) -> list[Resource]:
         """Check what a read has given, and keep it. Every read must pass through here."""
         for key in self.identity:

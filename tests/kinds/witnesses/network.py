@@ -25,6 +25,19 @@ def _filtered(call, path, name, key):
     return via(call, path, f"{{Filters: [{{Name: '{name}', Values: [{key}]}}]}}")
 
 
+def _acl(egress):
+    def ports(first, last):
+        return first if first == last else f"{first}-{last}"
+
+    return lambda _, acl: [
+        {"number": it["RuleNumber"], "action": it["RuleAction"], "cidr": it["CidrBlock"]}
+        | {"protocol": {"-1": "all", "6": "tcp"}[it["Protocol"]]}
+        | {"ports": "PortRange" in it and ports(it["PortRange"]["From"], it["PortRange"]["To"])}
+        for it in acl["Entries"]
+        if it["Egress"] == egress and it["RuleNumber"] < 32767
+    ]
+
+
 def _ipv6_number(_, subnet):
     """Which /64 of the VPC's /56 it has."""
     blocks = [each["Ipv6CidrBlock"] for each in subnet.get("Ipv6CidrBlockAssociationSet", ())]
@@ -96,6 +109,11 @@ WITNESSES = {
                 internet_gateway: GatewayId}""",
         },
         drift=edit("routes", "delete_route", DestinationIpv6CidrBlock="::/0"),
+    ),
+    "aws_network_acl": ec2(
+        "network_acl",
+        {"subnets": "Associations[].SubnetId", "ingress": _acl(False), "egress": _acl(True)},
+        drift=edit("ingress", "delete_network_acl_entry", Egress=False, RuleNumber=100),
     ),
     "aws_nat_gateway": ec2("nat_gateway", {}, alive="State != 'deleted'"),
     "aws_dhcp_options": ec2(
