@@ -1,4 +1,4 @@
-"""Manage RDS databases."""
+"""Manage RDS databases. The code is in ``salt_ext/aws/rds/instance.py``."""
 
 from salt_ext.salt_io.functions import functions_of
 
@@ -12,15 +12,17 @@ set_subnets = _function("set_subnets")
 set_parameters = _function("set_parameters")
 reboot = _function("reboot")
 create_snapshot = _function("create_snapshot")
-get_snapshot = _function("get_snapshot")
-finish_restore = _function("finish_restore")
-check_offered = _function("check_offered")
 wait = _function("wait")
-delete_groups = _function("delete_groups")
-data = _function("data")
 set_tags = _function("set_tags")
 dependents = _function("dependents")
 delete = _function("delete")
 owned = _function("owned")
-set_marks = _function("set_marks")
 ref = _function("ref")
+
+# Only salt-ext's own states call these.
+get_snapshot = _function("get_snapshot", internal=True)
+finish_restore = _function("finish_restore", internal=True)
+check_offered = _function("check_offered", internal=True)
+delete_groups = _function("delete_groups", internal=True)
+data = _function("data", internal=True)
+set_marks = _function("set_marks", internal=True)

@@ -26,8 +26,8 @@ _NUMBERS = (
     "key_reuse_period",
 )
 _FLAGS = ("content_based_deduplication", "encrypted")
-_FIFO = ("content_based_deduplication", "deduplication_scope", "throughput_limit")
-_SETTINGS = (*_NUMBERS, *_FIFO, "encrypted", "kms_key", *_REDRIVE, "redrive_allow_policy", "policy")
+_FIFO = ("deduplication_scope", "throughput_limit")
+_SETTINGS = (*_NUMBERS, *_FLAGS, *_FIFO, "kms_key", *_REDRIVE, "redrive_allow_policy", "policy")
 _KEY = Ref("aws_kms_key", "arn", as_is="arn:|alias/aws/")
 """AWS makes its own key when that is first used, so it cannot be looked up."""
 _Scope = Annotated[str, spelled("queue", "messageGroup")]
@@ -261,7 +261,7 @@ class Queue(NamedKind[QueueArgs]):
 
 def _check(wanted: QueueArgs, found: Resource) -> None:
     """Refuse the settings that this queue cannot have. ``found`` is empty for a new one."""
-    for name in _FIFO:
+    for name in ("content_based_deduplication", *_FIFO):
         if getattr(wanted, name) and not wanted.name.endswith(".fifo"):
             raise InputError(f"`{name}` is for a FIFO queue, whose name ends in .fifo.")
     key = found.get("kms_key") if wanted.kms_key is None else wanted.kms_key
