@@ -21,7 +21,6 @@ owned = _function("owned")
 ref = _function("ref")
 
 # Only salt-ext's own states call these.
-details = _function("details", internal=True)
 data = _function("data", internal=True)
 set_marks = _function("set_marks", internal=True)
 services = _function("services", internal=True)

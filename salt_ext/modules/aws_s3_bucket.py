@@ -28,7 +28,6 @@ owned = _function("owned")
 ref = _function("ref")
 
 # Only salt-ext's own states call these.
-details = _function("details", internal=True)
 listing = _function("listing", internal=True)
 etag = _function("etag", internal=True)
 data = _function("data", internal=True)

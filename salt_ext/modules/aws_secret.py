@@ -18,7 +18,5 @@ owned = _function("owned")
 ref = _function("ref")
 
 # Only salt-ext's own states call these.
-details = _function("details", internal=True)
-has_value = _function("has_value", internal=True)
 data = _function("data", internal=True)
 set_marks = _function("set_marks", internal=True)

@@ -16,6 +16,5 @@ owned = _function("owned")
 ref = _function("ref")
 
 # Only salt-ext's own states call these.
-details = _function("details", internal=True)
 set_marks = _function("set_marks", internal=True)
 keys = _function("keys", internal=True)

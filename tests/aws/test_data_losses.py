@@ -78,3 +78,15 @@ def test_what_holds_no_data_loses_none(apply, case):
 
     assert changed["changes"].keys() == after.keys()
     assert "loses" not in changed
+
+
+def test_protection_guards_a_retention_even_before_the_first_event(cloud, apply):
+    cloud.refuse("PutRetentionPolicy", "AccessDeniedException")
+    assert (
+        apply("aws_log_group.present", "shop", retention_days=90, protect=True)["result"] is False
+    )
+    ok(apply("aws_log_group.present", "shop", retention_days=90, protect=True))
+
+    comment = refusal(apply("aws_log_group.present", "shop", retention_days=1))
+
+    assert "is protected" in comment and "older than 1 day." in comment

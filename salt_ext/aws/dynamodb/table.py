@@ -11,8 +11,11 @@ from salt_ext.aws.calls import Create, Delete, Tagging
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.dynamodb import schema
 from salt_ext.aws.dynamodb.schema import Indexes, Key, Units
-from salt_ext.aws.named import KMS_KEY, NamedKind, NameOrOff, for_a_while, settings
-from salt_ext.core.errors import CloudError, InputError
+from salt_ext.aws.kms.reference import KMS_KEY, key_spelling
+from salt_ext.aws.named import NamedKind, NameOrOff, for_a_while, settings
+from salt_ext.aws.reading import Read
+from salt_ext.core.details import detail
+from salt_ext.core.errors import InputError
 from salt_ext.core.fields import Api, Fixed, Required
 from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import Changes, Step, change
@@ -135,37 +138,35 @@ class Table(NamedKind[TableArgs]):
         **dict.fromkeys(("hash_key", "range_key", *_CAPACITY, "global_indexes", "local_indexes")),
         **dict.fromkeys(("stream", "ttl", "point_in_time_recovery")),
     }
-    parts: ClassVar = {"ttl": "_ttl", "point_in_time_recovery": "_recovery"}
     creation = Create("create_table", None, "TableSettled", name=key, conflicts=(_IN_USE,))
     deletion = Delete("delete_table", "TableNotExists")
     may_lack = ("range_key", "local_indexes")
     tag_calls = Tagging("tag_resource", "untag_resource", "ResourceArn", "arn")
-    tag_listing = ("list_tags_of_resource", "Tags")
+    reading = Read(
+        "list_tables",
+        "TableNames",
+        arn=r"dynamodb:table/([^/]+)",
+        one=("describe_table", "Table"),
+        tags_call="list_tags_of_resource",
+    )
+    failed_states = _BROKEN
     dead, timeout, holds_data, guards_data = ("DELETING",), 3600.0, True, True
-    reads = ("DescribeTable", "ListTables")
     absent_operations = ("data", "configure")
+    create_takes = ("hash_key", "range_key", *_SETTINGS, "global_indexes", "local_indexes", "tags")
+    _key_spelling = key_spelling
 
-    @property
-    def create_arguments(self) -> list[str]:
-        return ["hash_key", "range_key", *_SETTINGS, "global_indexes", "local_indexes", "tags"]
+    def read_items(self, aws: Account, names: Sequence[str] | None) -> list[Reply]:
+        if names is None:
+            return self._describe(aws, self.reading.listing(aws, self.service))
+        items = self._describe(aws, names)
+        if new := [self.convert(each) for each in items if each.get("TableStatus") == "CREATING"]:
+            # Until a table is made, its tags answer NotFound, and nothing tells whose it is.
+            self.wait_all(aws, "TableCreated", new)
+            return self._describe(aws, names)
+        return items
 
-    def name_in(self, handle: str) -> str:
-        return handle.rpartition(":table/")[2]
-
-    def listed(self, aws: Account) -> list[str]:
-        return aws.api("dynamodb").all("list_tables", "TableNames")
-
-    def item(self, aws: Account, name: str) -> Reply | None:
-        return aws.api("dynamodb").describe_table(TableName=name, done=self.missing).get("Table")
-
-    def items(self, aws: Account, names: Sequence[str] | None) -> list[Reply]:
-        items = super().items(aws, names)
-        new = [self.convert(each) for each in items if each.get("TableStatus") == "CREATING"]
-        if not (names and new):
-            return items
-        # Until a table is made, its tags answer NotFound, and nothing tells whose it is.
-        self.wait_all(aws, "TableCreated", new)
-        return super().items(aws, names)
+    def _describe(self, aws: Account, names: Sequence[str]) -> list[Reply]:
+        return self.reading.by_names(aws, self.service, self.key, names, self.missing)
 
     def convert(self, item: Reply) -> Resource:
         provisioned = item.get("BillingModeSummary", {}).get("BillingMode") != "PAY_PER_REQUEST"
@@ -181,24 +182,20 @@ class Table(NamedKind[TableArgs]):
             else None,
         }
 
-    def _ttl(self, aws: Account, table: Resource) -> Resource:
+    @detail("ttl", calls=["DescribeTimeToLive"])
+    def _ttl(self, aws: Account, table: Resource, _: TableArgs | None = None) -> Resource:
         held = self.call(aws, "describe_time_to_live", table).get("TimeToLiveDescription", {})
         on = held.get("TimeToLiveStatus") in ("ENABLED", "ENABLING")
         return {"ttl": held.get("AttributeName") if on else None}
 
-    def _recovery(self, aws: Account, table: Resource) -> Resource:
+    @detail("point_in_time_recovery", calls=["DescribeContinuousBackups"])
+    def _recovery(self, aws: Account, table: Resource, _: TableArgs | None) -> Resource:
         held = self.call(aws, "describe_continuous_backups", table)
         path = "*.PointInTimeRecoveryDescription.PointInTimeRecoveryStatus"
         return {"point_in_time_recovery": "ENABLED" in expression(path).search(held)}
 
-    def failed(self, found: Resource) -> CloudError:
-        return super().failed(found | {"state_reason": _BROKEN.get(found["state"])})
-
-    def detail(self, reader: Reader, wanted: TableArgs, found: Resource) -> Resource:
-        if found["state"] in _BROKEN:
-            return found
-        found = super().detail(reader, wanted, found)
-        return expiry.checked(self, reader, wanted, found, _expired_items)
+    def observe(self, reader: Reader, wanted: TableArgs, found: Resource) -> Resource:
+        return expiry.checked(self, reader, wanted, found, ttl=_expired_items)
 
     def compare(self, wanted: TableArgs, found: Resource, name: str) -> Changes:
         if not name.endswith("_indexes"):
@@ -229,8 +226,6 @@ class Table(NamedKind[TableArgs]):
         return super().plan_create(wanted)
 
     def plan_update(self, wanted: TableArgs, found: Resource) -> Iterator[Step]:
-        if found["state"] in _BROKEN:
-            raise self.failed(found)
         if wanted.billing == "provisioned" and found["billing"] == "on_demand":
             wanted.require("make a table provisioned", *_CAPACITY)
         if wanted.ttl and found.get("ttl") not in (None, wanted.ttl):
@@ -238,17 +233,18 @@ class Table(NamedKind[TableArgs]):
                 f"AWS cannot move `ttl` from {found['ttl']} to {wanted.ttl} in one step. "
                 "Declare `ttl: False` first, and the new attribute an hour later."
             )
-        if found["state"] == "UPDATING" or found["busy_indexes"]:
+        is_busy = found["state"] == "UPDATING" or found["busy_indexes"]
+        if is_busy and found["state"] not in _BROKEN:
             yield self.step("wait", found, {})
         yield from super().plan_update(wanted, found)
 
-    def plan_delete(self, wanted: TableArgs, found: Resource) -> Iterator[Step]:
+    def plan_delete(self, reader: Reader, wanted: TableArgs, found: Resource) -> Iterator[Step]:
         yield from self.unprotection(wanted, found, "configure")
         yield self.delete_step(found)
 
     def send_create(self, aws: Account, wanted: TableArgs, params: Reply) -> Resource:
-        # One that is being deleted counts as absent, and yet holds the name.
-        if (self.item(aws, wanted.name) or {}).get("TableStatus") in self.dead:
+        # A table that is being deleted counts as absent, and yet holds the name.
+        if any(it.get("TableStatus") in self.dead for it in self._describe(aws, [wanted.name])):
             self.wait_all(aws, self.deletion.waiter, [{"id": wanted.name, "name": wanted.name}])
         own = dict(wanted)
         billed = own if wanted.billing == "provisioned" or wanted.read_capacity else None
@@ -374,7 +370,6 @@ class Table(NamedKind[TableArgs]):
         return table
 
     @operation(
-        "DescribeTimeToLive",
         "UpdateTimeToLive",
         updates=["ttl"],
         loses=expiry.unless_empty(_expired_items),

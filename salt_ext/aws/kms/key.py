@@ -1,12 +1,12 @@
 """KMS keys, named by an alias."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, ClassVar
 
 from pydantic import AfterValidator
 
-from salt_ext.aws import tag_index, tagging
+from salt_ext.aws import arns, tag_index, tagging
 from salt_ext.aws.arguments import Tagged
 from salt_ext.aws.calls import Create, Delete, Tagging, Update
 from salt_ext.aws.client import Account, Reply
@@ -14,9 +14,11 @@ from salt_ext.aws.failures import DENIED
 from salt_ext.aws.iam import documents
 from salt_ext.aws.kms import policies, snapshots
 from salt_ext.aws.named import ResourcePolicy, for_a_while
+from salt_ext.aws.reading import Read
 from salt_ext.aws.restorable import RecoveryDays, Restorable
 from salt_ext.core.dependents import listed
-from salt_ext.core.errors import Blocked, CloudError, Exists, InputError
+from salt_ext.core.details import detail
+from salt_ext.core.errors import Blocked, Exists, InputError
 from salt_ext.core.fields import Api, Fixed
 from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import Changes, Plan, Step, change
@@ -35,7 +37,7 @@ _Upper = Annotated[Name, AfterValidator(str.upper)]
 
 
 def _bare(name: str) -> str:
-    return re.sub("^(arn:.*?:)?alias/", "", name)
+    return name.removeprefix("alias/")
 
 
 class KeyArgs(Tagged):
@@ -96,26 +98,30 @@ class Key(Restorable[KeyArgs]):
         "manager": "KeyManager",
         **dict.fromkeys(("alias", "rotation", "policy")),
     }
-    parts: ClassVar = {"rotation": "_rotation", "policy": "_policy"}
     creation = Create("create_key", "KeyMetadata.KeyId", "KeyExists")
-    deletion = Delete("schedule_key_deletion", "KeyDeleted")
+    deletion = Delete("schedule_key_deletion", "KeyDeleted", restorable=True)
     identity = ("id", "arn")
     tag_calls = Tagging("tag_resource", "untag_resource", "KeyId")
-    tag_listing = ("list_resource_tags", "Tags")
+    reading = Read(
+        "list_keys",
+        "Keys[].KeyId",
+        arn=r"kms:key/(.+)",
+        params={"Limit": 1000},
+        tags_call="list_resource_tags",
+    )
+    failed_states = _UNUSABLE
     dead = ("PendingDeletion", "PendingReplicaDeletion")
     holds_data = guards_data = True
-    reads = ("DescribeKey", "ListAliases", "ListKeys")
+    reads = ("DescribeKey", "ListAliases")
     calls = ("CancelKeyDeletion", "EnableKey", "DeleteAlias")
     absent_operations = ("snapshots",)
 
-    def find(
-        self,
-        cloud: Account,
-        names: Sequence[str] | None = None,
-        where: Where | None = None,
-        dead: bool = False,
-    ) -> list[Resource]:
-        return super().find(cloud, names and [_bare(each) for each in names], where, dead)
+    def canonical_name(self, aws: Account, name: str) -> str:
+        """Return an alias without its prefix. The ARN of an alias elsewhere then finds nothing."""
+        arn = arns.Arn.parse(name)
+        if arn and arn.match("kms:alias/.+") and not arn.elsewhere(aws):
+            return _bare(arn.resource)
+        return _bare(super().canonical_name(aws, name))
 
     def read(self, aws: Account, names: Sequence[str] | None, where: Where) -> list[Resource]:
         if names is None:
@@ -130,15 +136,15 @@ class Key(Restorable[KeyArgs]):
         lost = {name for name, key in found.items() if not key and not _ID.fullmatch(name)}
         # The alias is a second call. Until it has been made, only a mark has the key's name.
         aliased = self._aliases(aws) if lost else {}
-        nameless = [each for each in self.listed(aws) if each not in aliased] if lost else []
+        nameless = [each for each in self._ids(aws) if each not in aliased] if lost else []
         keys = [*found.values(), *(self._key(aws, each, [], DENIED) for each in nameless)]
         return [key for key in keys if key and (key["id"] not in nameless or key["name"] in lost)]
 
-    def listed(self, aws: Account) -> list[str]:
-        return aws.api("kms").all("list_keys", "Keys[].KeyId", Limit=1000)
+    def _ids(self, aws: Account) -> list[str]:
+        return self.reading.listing(aws, self.service)
 
     def _all(self, aws: Account, stack: str | None) -> list[Resource]:
-        ids = list(tag_index.owned(aws, stack, "kms")) if stack else self.listed(aws)
+        ids = list(tag_index.owned(aws, stack, "kms")) if stack else self._ids(aws)
         aliases = self._aliases(aws) if ids else {}
         # Only a key's own description tells whether it awaits its deletion.
         keys = (self._key(aws, it, [aliases.get(it.rpartition("/")[2], [])], DENIED) for it in ids)
@@ -168,13 +174,15 @@ class Key(Restorable[KeyArgs]):
         alias = f"alias/{name}" if names else None
         return found | {"name": name, "alias": alias} if all(pages) else None
 
-    def _rotation(self, aws: Account, key: Resource) -> Resource:
+    @detail("rotation", calls=["GetKeyRotationStatus"])
+    def _rotation(self, aws: Account, key: Resource, _: KeyArgs | None) -> Resource:
         reply = self.call(
             aws, "get_key_rotation_status", key, done=["UnsupportedOperationException"]
         )
         return {"rotation": reply.get("KeyRotationEnabled", False)}
 
-    def _policy(self, aws: Account, key: Resource) -> Resource:
+    @detail("policy", calls=["GetKeyPolicy"])
+    def _policy(self, aws: Account, key: Resource, _: KeyArgs | None) -> Resource:
         reply = self.call(aws, "get_key_policy", key, PolicyName="default")
         return {"policy": documents.parsed(reply.get("Policy"))}
 
@@ -183,42 +191,33 @@ class Key(Restorable[KeyArgs]):
             raise InputError(f"No KMS key has the id {name}. Check the id and the region.")
         super().check_name(name)
 
-    def keeps_name(self, found: Resource) -> bool:
-        return bool(found["alias"])
-
     def planned(self, wanted: KeyArgs) -> Resource:
         return super().planned(wanted) | {"alias": f"alias/{wanted.name}"}
-
-    def failed(self, found: Resource) -> CloudError:
-        return super().failed(found | {"state_reason": _UNUSABLE.get(found["state"])})
 
     def compare(self, wanted: KeyArgs, found: Resource, name: str) -> Changes:
         if name == "policy" and wanted.policy == {} and found.get("arn"):
             wanted = wanted.but(policy=policies.default(found["arn"]))
         return super().compare(wanted, found, name)
 
-    def update_step(
-        self, function: str, wanted: KeyArgs, found: Resource, changes: Changes
-    ) -> Step:
-        step = super().update_step(function, wanted, found, changes)
-        if "policy" not in changes or not found.get("arn"):
-            return step
-        return self.also_makes(step, policies.LISTING, policies.entry(found["arn"], wanted.policy))
-
     def plan_update(self, wanted: KeyArgs, found: Resource) -> Iterator[Step]:
-        if found["state"] in _UNUSABLE:
-            raise self.failed(found)
         if not found["alias"] and wanted.name == found["name"]:
             alias = f"alias/{wanted.name}"
             yield self.step("set_alias", found, change("alias", None, alias), alias=alias)
         if not self.alive(found):
-            # As the restore leaves it, with its rotation unread.
+            # The restore, which comes before these steps, enables the key.
             found = {**found, "enabled": True}
-        steps = list(super().plan_update(wanted, found))
+        steps = [self._with_services(it, found) for it in super().plan_update(wanted, found)]
         # Rotation can be set only while it is enabled.
         yield from sorted(
             steps, key=lambda it: {True: 0, None: 1, False: 2}[it.arguments.get("enabled")]
         )
+
+    def _with_services(self, step: Step, key: Resource) -> Step:
+        """Tell the later states of a dry run which services a new policy will let in."""
+        if "policy" not in step.changes or not key.get("arn"):
+            return step
+        entry = policies.entry(key["arn"], step.arguments["policy"])
+        return self.also_makes(step, policies.LISTING, entry)
 
     def plan_absent(self, reader: Reader, wanted: KeyArgs, doomed: list[Resource]) -> Plan:
         free, notes = [], []
@@ -240,7 +239,7 @@ class Key(Restorable[KeyArgs]):
             raise Blocked(_needed(found, held))
         return super().replace_blockers(reader, wanted, found)
 
-    def plan_delete(self, wanted: KeyArgs, found: Resource) -> Iterator[Step]:
+    def plan_delete(self, reader: Reader, wanted: KeyArgs, found: Resource) -> Iterator[Step]:
         if found.get("manager") == "AWS":
             raise InputError(f"The KMS key {label(found)} is AWS's own, and cannot be deleted.")
         yield self.delete_step(found, recovery_days=wanted.recovery_days)
@@ -254,18 +253,14 @@ class Key(Restorable[KeyArgs]):
     def is_exported(self, survey: Survey, found: Resource) -> bool:
         return found["manager"] != "AWS" and super().is_exported(survey, found)
 
-    def create_tags(
-        self, aws: Account, name: str, tags: Mapping[str, str] | None, token: str
-    ) -> dict[str, str]:
-        return super().create_tags(aws, name, tags, token) | tagging.reserved({"alias": name})
-
     def send_create(self, aws: Account, wanted: KeyArgs, params: Reply) -> Resource:
-        key = self.create_once(aws, _bare(wanted.name), wanted.tags, params)
+        name = _bare(wanted.name)
+        key = self.create_once(aws, name, wanted.tags, params, marks={"alias": name})
         try:
             return self.set_alias(aws, key, wanted.name)
         except Exists:
             # Another run was quicker. Nothing can have used this key yet.
-            self.remove(aws, {**key, "recovery_days": 7})
+            self.delete_and_wait(aws, {**key, "recovery_days": 7})
             raise
 
     def send_restore(self, aws: Account, found: Resource) -> None:
@@ -312,7 +307,7 @@ class Key(Restorable[KeyArgs]):
         """Schedule the key's deletion, and free its aliases. Returns it, or None."""
         if not (key := self.recall(aws, name)):
             return None
-        self.remove(aws, {**key, "recovery_days": recovery_days})
+        self.delete_and_wait(aws, {**key, "recovery_days": recovery_days})
         for alias in self._aliases(aws, key["id"]).get(key["id"], ()):
             aws.api("kms").delete_alias(AliasName=alias, done=self.missing)
         return key
@@ -320,7 +315,7 @@ class Key(Restorable[KeyArgs]):
     @operation("CreateAlias")
     def set_alias(self, aws: Account, key: Found, alias: Name) -> Resource:
         """Give the key an alias that no other key has."""
-        alias, kms = f"alias/{_bare(alias)}", aws.api("kms")
+        alias, kms = f"alias/{self.canonical_name(aws, alias)}", aws.api("kms")
         kms.create_alias(AliasName=alias, TargetKeyId=key["id"], done=["AlreadyExistsException"])
         lagging = for_a_while(aws.window, *self.missing)
         holder = kms.describe_key(KeyId=alias, lagging=lagging)["KeyMetadata"]["KeyId"]

@@ -1,5 +1,6 @@
 """Log groups."""
 
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Any, ClassVar
 
@@ -9,7 +10,9 @@ from salt_ext.aws import expiry
 from salt_ext.aws.arguments import Tagged
 from salt_ext.aws.calls import Create, Delete, Tagging
 from salt_ext.aws.client import Account, Reply
-from salt_ext.aws.named import KMS_KEY, NamedKind, NameOrOff
+from salt_ext.aws.kms.reference import KMS_KEY, key_arn, key_spelling
+from salt_ext.aws.named import NamedKind, NameOrOff
+from salt_ext.aws.reading import Read
 from salt_ext.core.errors import InputError
 from salt_ext.core.fields import Api
 from salt_ext.core.operation import Found, operation
@@ -33,9 +36,9 @@ _Days = Annotated[Count, AfterValidator(_offered)]
 
 
 def _expired_events(group: Resource, arguments: Mapping[str, Any]) -> str | None:
-    days = arguments.get("retention_days")
+    days = arguments.get("retention_days") or 0
     shorter = expiry.is_shorter(days, group["retention_days"])
-    return f"the log events that are older than {days} days" if shorter else None
+    return expiry.older_than("log events", days) if shorter else None
 
 
 class LogGroupArgs(Tagged):
@@ -85,28 +88,37 @@ class LogGroup(NamedKind[LogGroupArgs]):
     )
     deletion = Delete("delete_log_group", "LogGroupDeleted")
     tag_calls = Tagging("tag_resource", "untag_resource", "resourceArn", "arn")
-    tag_listing = ("list_tags_for_resource", "tags")
+    reading = Read(
+        "describe_log_groups",
+        "logGroups",
+        arn=r"logs:log-group:([^:]+)",
+        tags="tags",
+        tags_call="list_tags_for_resource",
+    )
     holds_data = guards_data = True
-    reads = ("DescribeLogGroups", "DescribeLogStreams")
+    reads = ("DescribeLogStreams",)
+    _key_spelling = key_spelling
 
-    def name_in(self, handle: str) -> str:
-        return super().name_in(handle.removesuffix(":*"))
+    def canonical_name(self, aws: Account, name: str) -> str:
+        return super().canonical_name(aws, name.removesuffix(":*"))
 
-    def items(self, aws: Account, names: Sequence[str] | None) -> list[Reply]:
-        logs = aws.api("logs")
+    def read_items(self, aws: Account, names: Sequence[str] | None) -> list[Reply]:
         if names is None:
-            return logs.all("describe_log_groups", "logGroups")
-        # Groups come in the order of their names, so the first page has the exact match.
-        pages = {name: logs.describe_log_groups(logGroupNamePrefix=name) for name in names}
-        return [
-            it for name in names for it in pages[name].get("logGroups", ()) if it[self.key] == name
-        ]
+            return super().read_items(aws, None)
+        found: list[Reply] = []
+        for name in names:
+            # AWS finds a group only by a prefix. No page is read beyond the exact match.
+            groups = aws.api("logs").each(
+                "describe_log_groups", "logGroups", logGroupNamePrefix=name
+            )
+            found += itertools.islice((each for each in groups if each[self.key] == name), 1)
+        return found
 
     def convert(self, item: Reply) -> Resource:
         return super().convert({**item, "arn": item.get("arn", "").removesuffix(":*")})
 
-    def detail(self, reader: Reader, wanted: LogGroupArgs, found: Resource) -> Resource:
-        return expiry.checked(self, reader, wanted, found, _expired_events)
+    def observe(self, reader: Reader, wanted: LogGroupArgs, found: Resource) -> Resource:
+        return expiry.checked(self, reader, wanted, found, retention_days=_expired_events)
 
     def plan_update(self, wanted: LogGroupArgs, found: Resource) -> Iterator[Step]:
         _check_retention(found, wanted.retention_days)
@@ -119,7 +131,7 @@ class LogGroup(NamedKind[LogGroupArgs]):
         return state
 
     def send_create(self, aws: Account, wanted: LogGroupArgs, params: Reply) -> Resource:
-        return super().send_create(aws, wanted, {"kmsKeyId": params["kmsKeyId"] or None})
+        return super().send_create(aws, wanted, {"kmsKeyId": _sent_key(aws, wanted)})
 
     @operation(
         "PutRetentionPolicy",
@@ -137,9 +149,9 @@ class LogGroup(NamedKind[LogGroupArgs]):
     @operation("AssociateKmsKey", "DisassociateKmsKey", updates=["kms_key"])
     def set_kms_key(self, aws: Account, group: Found, kms_key: NameOrOff) -> Resource:
         """Choose the key for new events, or False. Older events still need the key they had."""
-        key = self.wanted(aws, group, kms_key=kms_key).kms_key
+        key = _sent_key(aws, self.wanted(aws, group, kms_key=kms_key))
         call = "associate_kms_key" if key else "disassociate_kms_key"
-        self.call(aws, call, group, kmsKeyId=key or None)
+        self.call(aws, call, group, kmsKeyId=key)
         return self.shown(aws, group, kms_key=kms_key)
 
     @operation()
@@ -147,6 +159,11 @@ class LogGroup(NamedKind[LogGroupArgs]):
         """Return in words what a delete of the log group would lose, or None."""
         streams = self.call(aws, "describe_log_streams", group, limit=1).get("logStreams")
         return "its log streams" if streams else None
+
+
+def _sent_key(aws: Account, wanted: LogGroupArgs) -> str | None:
+    """CloudWatch Logs takes a key only by its ARN."""
+    return key_arn(aws, wanted.kms_key) if wanted.kms_key else None
 
 
 def _check_retention(group: Resource, days: int | None) -> None:

@@ -1,21 +1,33 @@
 """RDS databases."""
 
 import dataclasses
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any, ClassVar
 
-from salt_ext.aws import expiry, hidden, tagging
-from salt_ext.aws.arguments import to_api
+from salt_ext.aws import hidden, tagging
 from salt_ext.aws.calls import Create, Delete
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.kms import snapshots as kms_snapshots
-from salt_ext.aws.named import KMS_KEY, for_a_while, settings
-from salt_ext.aws.rds import replicas, snapshots, statuses, storage, versions
+from salt_ext.aws.kms.reference import KMS_KEY, key_spelling
+from salt_ext.aws.named import settings
+from salt_ext.aws.rds import (
+    creating,
+    modification,
+    own_groups,
+    replicas,
+    snapshots,
+    statuses,
+    storage,
+    versions,
+)
 from salt_ext.aws.rds.instance_arguments import FinalSnapshot, InstanceArgs
-from salt_ext.aws.rds.kind import PART_OF, Group, RdsKind
-from salt_ext.aws.rds.parameter_group import ParameterGroup, Values
-from salt_ext.aws.rds.subnet_group import SubnetGroup
-from salt_ext.core.errors import CloudError, InputError, ProviderError
+from salt_ext.aws.rds.kind import PART_OF, RdsKind
+from salt_ext.aws.rds.own_groups import PARAMETERS, SUBNETS
+from salt_ext.aws.rds.parameter_group import Values
+from salt_ext.aws.reading import Read
+from salt_ext.core.details import detail
+from salt_ext.core.errors import InputError, ProviderError
+from salt_ext.core.fields import arguments_of
 from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import HIDDEN, Changes, Plan, Resolved, Step, change, part_differences
 from salt_ext.core.reader import Reader
@@ -24,35 +36,14 @@ from salt_ext.core.survey import State, Survey
 from salt_ext.core.values import Flag, Many, Name, SecretText, Word
 from salt_ext.core.wait import NotYet, within
 
-SUBNETS, PARAMETERS = SubnetGroup(), ParameterGroup()
-_MODIFIABLE = (
-    *("engine_version", "instance_class", "storage", "max_storage", "storage_type", "iops", "port"),
-    *("public", "security_groups", "parameter_group", "option_group", "multi_az", "license_model"),
-    *("backup_retention_days", "backup_window", "maintenance_window", "auto_minor_upgrade"),
-    *("copy_tags_to_snapshot", "deletion_protection", "monitoring_interval", "monitoring_role"),
+_LAST = (
     *("iam_authentication", "log_exports", "performance_insights", "performance_insights_days"),
+    "snapshot",
 )
-_HOW = ("apply_immediately", "allow_major_upgrade")
-_BUSY = "InvalidDBInstanceState"
-_RESTORING = "restoring"
-"""The mark of a restored database that still has the password of its snapshot."""
-
-
-def _dropped_history(database: Resource, arguments: Mapping[str, Any]) -> str | None:
-    """Return in words the backups and the performance records that a change would delete."""
-    lost = []
-    days = arguments.get("backup_retention_days")
-    if days is not None and days < (database["backup_retention_days"] or 0):
-        lost.append(
-            f"the backups that are older than {days} days" if days else "its automated backups"
-        )
-    if database["performance_insights"]:
-        days = arguments.get("performance_insights_days")
-        if arguments.get("performance_insights") is False:
-            lost.append("its Performance Insights records")
-        elif expiry.is_shorter(days, database["performance_insights_days"]):
-            lost.append(f"the Performance Insights records that are older than {days} days")
-    return " and ".join(lost) or None
+"""The last parameters of ``create``, whose earlier ones keep their positions."""
+_FIRST = tuple(
+    name for name, it in arguments_of(InstanceArgs).items() if it.api and name not in _LAST
+)
 
 
 class Instance(RdsKind[InstanceArgs]):
@@ -103,7 +94,9 @@ class Instance(RdsKind[InstanceArgs]):
         r"(?=.{1,63}$)[a-z](-?[a-z0-9])*",
         "a letter, then up to 62 letters, digits and single hyphens",
     )
-    describe, tag_listing = ("describe_db_instances", "DBInstances"), (None, "TagList")
+    reading = Read(
+        "describe_db_instances", "DBInstances", arn=r"rds:db:(.+)", by=key, tags="TagList"
+    )
     outputs: ClassVar = {
         "id": key,
         "name": key,
@@ -126,89 +119,67 @@ class Instance(RdsKind[InstanceArgs]):
         "DBInstanceSettled",
         name=key,
         conflicts=("DBInstanceAlreadyExists",),
+        needs=(
+            *("CreateDBInstanceReadReplica", "RestoreDBInstanceFromDBSnapshot", "ModifyDBInstance"),
+            *("iam:CreateServiceLinkedRole", "iam:PassRole", "kms:CreateGrant", "kms:DescribeKey"),
+            *("secretsmanager:CreateSecret", "secretsmanager:TagResource"),
+        ),
     )
     deletion = Delete("delete_db_instance", "DBInstanceGone")
     may_lack = ("kms_key", "replica_of")
-    timeout, holds_data, guards_data = 3600.0, True, True
-    reads = ("DescribeDBInstances",)
+    timeout, holds_data, guards_data = modification.TIMEOUT, True, True
+    failed_states = statuses.ADVICE
     calls = ("aws_rds_subnet_group.delete", "aws_rds_parameter_group.delete")
     absent_operations = ("data", "modify")
-
-    def actions(self, purpose: str) -> list[str]:
-        creating = [
-            *("CreateDBInstanceReadReplica", "iam:CreateServiceLinkedRole", "kms:CreateGrant"),
-            *("kms:DescribeKey", "secretsmanager:CreateSecret", "secretsmanager:TagResource"),
-            *("iam:PassRole", "RestoreDBInstanceFromDBSnapshot", "ModifyDBInstance"),
-        ]
-        return [*super().actions(purpose), *(creating if purpose == "create" else ())]
-
-    @property
-    def create_arguments(self) -> list[str]:
-        return [*super().create_arguments, "subnets", "parameters", "parameter_family"]
+    create_takes = (*_FIRST, "tags", "subnets", "parameters", "parameter_family", *_LAST)
+    _key_spelling = key_spelling
 
     def convert(self, item: Reply) -> Resource:
-        """What awaits the maintenance window counts as made."""
+        """Count a change that awaits the maintenance window as made."""
         pending = item.get("PendingModifiedValues") or {}
         found = super().convert(item | pending | {self.key: item[self.key]})
         return found | {"replica_of": replicas.canonical(found["replica_of"], found["arn"])}
 
-    def failed(self, found: Resource) -> CloudError:
-        fault = statuses.fault_of(found)
-        return super().failed(found | {"state_reason": fault and fault.advice})
-
-    def with_details(self, aws: Account, found: Resource) -> Resource:
+    @detail("parameters", calls=["aws_rds_parameter_group.values"])
+    def _parameters(self, aws: Account, found: Resource, wanted: InstanceArgs | None) -> Resource:
+        """Return the values in the database's own parameter group, if it uses one."""
         own = found["parameter_group"] == found["id"] and PARAMETERS.part(aws, found["id"])
-        return {**found, "parameters": PARAMETERS.values(aws, own)} if own else found
+        names = list(wanted.parameters or ()) if wanted else None
+        return {"parameters": PARAMETERS.values(aws, own, names)} if own else {}
 
     # Planning
 
-    def mine(self, reader: Reader, wanted: InstanceArgs) -> list[Resource]:
-        found = super().mine(reader, wanted)
-        if found and found[0].get("state") == "deleting":
-            reader.settle(f"{self.name}.wait", None, name=found[0]["id"])
+    def choose(
+        self, reader: Reader, wanted: InstanceArgs, matches: list[Resource]
+    ) -> list[Resource]:
+        """Wait out a delete that is under way, since the database holds its name until it ends."""
+        if matches and matches[0].get("state") == "deleting":
+            reader.settle(f"{self.name}.wait", None, name=matches[0]["id"])
             reader.subjects = []
             return []
-        return found
-
-    def managed(self, wanted: InstanceArgs) -> InstanceArgs:
-        return (
-            super()
-            .managed(wanted)
-            .but(**wanted.given("parameter_family", "password", "password_pillar"))
-        )
+        return matches
 
     def resolve(self, reader: Reader, wanted: InstanceArgs, found: Resource | None) -> InstanceArgs:
         return super().resolve(
             reader, hidden.from_pillar(reader.cloud.host, wanted, "password"), found
         )
 
-    def detail(self, reader: Reader, wanted: InstanceArgs, found: Resource) -> Resource:
-        moved = self.changes(wanted, found, "subnets")
-        if (
-            moved
-            and not wanted.replace
-            and (found["subnet_group"] != found["id"] or not _part(reader, SUBNETS, found["id"]))
-        ):
+    def observe(self, reader: Reader, wanted: InstanceArgs, found: Resource) -> Resource:
+        name = found["id"]
+        moved = self.changes(wanted, found, "subnets") and not wanted.replace
+        if moved and (found["subnet_group"] != name or not own_groups.find(reader, SUBNETS, name)):
             raise InputError(
                 f"The database {label(found)} shares the subnet group {found['subnet_group']}. "
                 "Give `subnet_group`, and change the subnets in that group's state."
             )
-        if not wanted.parameters:
-            return found
-        values = {}
-        if (
-            _part(reader, PARAMETERS, found["id"], needed=True)
-            and found["parameter_group"] == found["id"]
-        ):
-            values = reader.call(
-                f"{PARAMETERS.name}.values", name=found["id"], names=list(wanted.parameters)
-            )
-        return {**found, "parameters": values}
+        if wanted.parameters and "parameters" not in found:
+            own_groups.check_name_is_free(reader, PARAMETERS, name)
+        return found
 
     def validate(self, reader: Reader, wanted: InstanceArgs) -> None:
         for kind, given in ((SUBNETS, wanted.subnets), (PARAMETERS, wanted.parameters)):
             if given:
-                _part(reader, kind, wanted.name, needed=True)
+                own_groups.check_name_is_free(reader, kind, wanted.name)
         for source in reader.matches(self.name, wanted.replica_of) if wanted.replica_of else ():
             replicas.check_source(source)
         if wanted.snapshot:
@@ -221,7 +192,9 @@ class Instance(RdsKind[InstanceArgs]):
     def compare(self, wanted: InstanceArgs, found: Resource, name: str) -> Changes:
         if name == "parameters":
             return part_differences(wanted, {name: found.get(name) or {}}, name)
-        if name in _HOW or (name == "storage" and (found[name] or 0) >= (wanted.storage or 0)):
+        if name in modification.HOW or (
+            name == "storage" and (found[name] or 0) >= (wanted.storage or 0)
+        ):
             return {}
         # A limit that is the size itself turns growth off, and then reads as none.
         if name == "max_storage" and not found[name] and wanted.max_storage == found["storage"]:
@@ -264,49 +237,35 @@ class Instance(RdsKind[InstanceArgs]):
 
     def plan_update(self, wanted: InstanceArgs, found: Resource) -> Iterator[Step]:
         storage.check_iops(self._disk(wanted, found), wanted.iops)
-        steps = list(super().plan_update(wanted, found))
-        if mark_of(found, _RESTORING):
+        steps = [_with_note(each, wanted, found) for each in super().plan_update(wanted, found)]
+        if mark_of(found, creating.RESTORING):
             changes = change("password", "the snapshot's", HIDDEN)
             steps.append(self.step("finish_restore", found, changes, **wanted.given("password")))
-        if fault := statuses.fault_of(found):
-            yield from self._mending_first(found, fault, steps)
+        if statuses.is_broken(found):
+            yield from self._mending_first(found, steps)
             return
         if found["state"] == "creating" or (steps and found["state"] not in (None, "available")):
             yield self.step("wait", found, {})
         yield from steps
 
-    def _mending_first(
-        self, found: Resource, fault: statuses.Fault, steps: list[Step]
-    ) -> Iterator[Step]:
-        """Order the steps for a broken database, or fail if none of them could mend it."""
-        mending = [step for step in steps if not step.changes.keys().isdisjoint(fault.mended_by)]
-        if not mending:
-            raise self.failed(found)
+    def _mending_first(self, found: Resource, steps: list[Step]) -> list[Step]:
+        """Return the steps in the order in which a broken database takes them."""
+        mending = [step for step in steps if statuses.may_mend(found, step.changes)]
         # RDS takes no other change until the database has started with its corrected parameters.
-        if found["state"] == statuses.INCOMPATIBLE_PARAMETERS:
+        if mending and found["state"] == statuses.INCOMPATIBLE_PARAMETERS:
             mending.append(self.step("reboot", found, change("state", found["state"], "available")))
-        yield from mending
-        yield from (step for step in steps if step not in mending)
-
-    def update_step(
-        self, function: str, wanted: InstanceArgs, found: Resource, changes: Changes
-    ) -> Step:
-        more = {"modify": _HOW, "set_parameters": ("parameter_family",)}.get(function, ())
-        step = self.step(function, found, changes, **wanted.given(*changes, *more))
-        if function == "modify" and not wanted.apply_immediately:
-            return dataclasses.replace(step, note="Some changes wait for its maintenance window.")
-        if function == "modify" and found["pending"]:
-            return dataclasses.replace(
-                step, note=f"What was pending is applied too: {', '.join(found['pending'])}."
-            )
-        return step
+        return [*mending, *(step for step in steps if step not in mending)]
 
     def plan_absent(self, reader: Reader, wanted: InstanceArgs, doomed: list[Resource]) -> Plan:
         plan = super().plan_absent(reader, wanted, doomed)
         if not doomed and reader.matches(self.name, wanted.name):
             return plan
         name = doomed[0]["id"] if doomed else wanted.name
-        parts = [(kind, it) for kind in (SUBNETS, PARAMETERS) if (it := _part(reader, kind, name))]
+        parts = [
+            (kind, it)
+            for kind in (SUBNETS, PARAMETERS)
+            if (it := own_groups.find(reader, kind, name))
+        ]
         if doomed:
             ends = [(kind.name, name) for kind, _ in parts]
             plan.steps = [
@@ -320,7 +279,7 @@ class Instance(RdsKind[InstanceArgs]):
             plan.steps.append(dataclasses.replace(step, ends=[(it.name, name) for it in left]))
         return plan
 
-    def plan_delete(self, wanted: InstanceArgs, found: Resource) -> Iterator[Step]:
+    def plan_delete(self, reader: Reader, wanted: InstanceArgs, found: Resource) -> Iterator[Step]:
         yield from self.unprotection(wanted, found, "modify")
         final = statuses.takes_snapshot(found) and wanted.final_snapshot
         step = self.delete_step(found, final_snapshot=final)
@@ -358,101 +317,11 @@ class Instance(RdsKind[InstanceArgs]):
 
     def send_create(self, aws: Account, wanted: InstanceArgs, params: Reply) -> Resource:
         aws.secrets |= {wanted.password} if wanted.password else set()
-        params["PubliclyAccessible"] = bool(wanted.public)
         if wanted.replica_of:
-            return self._create_replica(aws, wanted, params, wanted.replica_of)
+            return creating.replica(self, aws, wanted, params)
         if wanted.snapshot:
-            return self._restore(aws, wanted, params, snapshots.need(aws, wanted.snapshot))
-        params |= {
-            "StorageEncrypted": wanted.encrypted is not False,
-            "ManageMasterUserPassword": None if wanted.password else True,
-        }
-        return self._launch(aws, wanted, params, {})
-
-    def _launch(
-        self, aws: Account, wanted: InstanceArgs, params: Reply, origin: Resource
-    ) -> Resource:
-        """
-        Make the database's own groups, and send those of ``params`` that the create call takes.
-
-        ``origin`` is the source or the snapshot, which supplies what the state does not say.
-        """
-        new = origin | wanted.given("name", "engine", "storage", "storage_type")
-        new.setdefault("engine_version", wanted.engine_version)
-        storage.check_iops(new, wanted.iops)
-        if storage.has_fixed_iops(new):
-            params["Iops"] = None
-        if wanted.subnets:
-            params["DBSubnetGroupName"] = self._subnet_group(aws, wanted.name, wanted.subnets)
-        if wanted.parameters:
-            params["DBParameterGroupName"] = self._parameter_group(
-                aws, new, wanted.parameters, wanted.parameter_family
-            )
-        taken = aws.parameters("rds", self.creation.call)
-        params = {key: value for key, value in params.items() if key in taken}
-        request = {**params, "MasterUserPassword": None}
-        passes = self._passing(aws, wanted, {})
-        return self.create_once(aws, wanted.name, wanted.tags, params, passes, request=request)
-
-    def _create_replica(
-        self, aws: Account, wanted: InstanceArgs, params: Reply, source_name: str
-    ) -> Resource:
-        # A source in another region or account is not found, and stays an ARN.
-        source = self.recall(aws, source_name) or {}
-        if source:
-            replicas.check_source(source)
-            # RDS takes a subnet group only from a replica that names its source by ARN.
-            placed = wanted.subnets or wanted.subnet_group
-            params["SourceDBInstanceIdentifier"] = source["arn" if placed else "name"]
-        first = wanted
-        if not replicas.takes_parameter_group(source.get("engine") or wanted.engine):
-            first, params["DBParameterGroupName"] = wanted.but(parameters=None), None
-        replica = _Replica()._launch(aws, first, params, source)
-        group = wanted.parameter_group
-        if wanted.parameters:
-            group = self._parameter_group(aws, replica, wanted.parameters, wanted.parameter_family)
-        completed = self._complete(aws, wanted.but(parameter_group=group), replica)
-        # Nothing uses the replica yet, so it can start again with its own parameter group.
-        moved = group not in (None, replica["parameter_group"])
-        return self.reboot(aws, completed) if moved else completed
-
-    def _restore(
-        self, aws: Account, wanted: InstanceArgs, params: Reply, snapshot: Resource
-    ) -> Resource:
-        snapshots.check_restorable(wanted, snapshot)
-        if snapshot["state"] != "available":
-            snapshots.wait(aws, snapshot["id"])
-        engine = snapshot["engine"] or ""
-        if not engine.startswith(("oracle", "sqlserver")):
-            params["DBName"] = None
-        if "sqlserver" in engine or (wanted.storage or 0) <= (snapshot["storage"] or 0):
-            wanted_now, params["AllocatedStorage"] = wanted.but(storage=None), None
-        else:
-            wanted_now = wanted
-        if not (snapshot["encrypted"] or wanted.kms_key or wanted.encrypted is False):
-            params["KmsKeyId"] = "alias/aws/rds"
-        marks, aws.work.marks = aws.work.marks, {**aws.work.marks, _RESTORING: "True"}
-        try:
-            restored = _Restored()._launch(aws, wanted_now, params, snapshot)
-        finally:
-            aws.work.marks = marks
-        return self.finish_restore(aws, self._complete(aws, wanted, restored), wanted.password)
-
-    def _complete(self, aws: Account, wanted: InstanceArgs, new: Resource) -> Resource:
-        """Give a new replica or a restored database the settings that its create did not take."""
-        if rest := self.changes(wanted, new, *_MODIFIABLE):
-            return dict(self.modify(aws, new, **wanted.given(*rest, "allow_major_upgrade")))
-        return new
-
-    def _passing(
-        self, aws: Account, wanted: InstanceArgs | None, database: Resource
-    ) -> Callable[[ProviderError], bool]:
-        """Return a test for the refusals that pass: a busy database, and a role that is too new."""
-        lasting = database.get("state") == "stopped" or statuses.fault_of(database)
-        busy = for_a_while(0 if lasting else self.timeout, _BUSY)
-        has_role = wanted and wanted.given("monitoring_interval", "monitoring_role", "domain_role")
-        unseen = for_a_while(4 * aws.window if has_role else 0, "InvalidParameterValue")
-        return lambda error: busy(error) or (unseen(error) and "role" in str(error).lower())
+            return creating.restored(self, aws, wanted, params)
+        return creating.empty(self, aws, wanted, params)
 
     def _await_recovery(self, aws: Account, database: Resource) -> None:
         """Give a broken database time to leave its status, which a waiter takes for a failure."""
@@ -462,24 +331,8 @@ class Instance(RdsKind[InstanceArgs]):
             if {each["state"] for each in reads} <= {database["state"]}:
                 raise NotYet(database["state"])
 
-        if statuses.fault_of(database):
+        if statuses.is_broken(database):
             within(4 * aws.window, f"database {database['id']} to recover", probe)
-
-    def _subnet_group(self, aws: Account, name: str, subnets: list[str]) -> str:
-        if not (group := SUBNETS.part(aws, name)):
-            SUBNETS.create_part(aws, name, subnets=subnets)
-        elif set(group["subnet_ids"]) != set(subnets):
-            SUBNETS.modify(aws, group, subnets=subnets)
-        return name
-
-    def _parameter_group(
-        self, aws: Account, database: Resource, values: dict[str, str], family: str | None
-    ) -> str:
-        name = str(database["name"])
-        if not (group := PARAMETERS.part(aws, name)):
-            group = PARAMETERS.create_part(aws, name, family=family or _family(aws, database))
-        PARAMETERS.set_parameters(aws, group, values)
-        return name
 
     def send_delete(self, aws: Account, found: Resource) -> Reply:
         def done(error: ProviderError) -> bool:
@@ -487,7 +340,7 @@ class Instance(RdsKind[InstanceArgs]):
             states = {each["state"] for each in self.fetch(aws, [found["id"]], {})}
             return error.code in self.missing or states == {"deleting"}
 
-        name, busy = found["final_snapshot"], self._passing(aws, None, found)
+        name, busy = found["final_snapshot"], modification.passing_refusals(aws, found)
         return self.call(
             aws,
             "delete_db_instance",
@@ -518,7 +371,7 @@ class Instance(RdsKind[InstanceArgs]):
         else:
             if found["final_snapshot"] and found["state"] in statuses.PASSING:
                 self.wait(aws, "DBInstanceSettled", found)
-            self.remove(aws, found)
+            self.delete_and_wait(aws, found)
         self.delete_groups(aws, found["id"])
         return found
 
@@ -526,12 +379,12 @@ class Instance(RdsKind[InstanceArgs]):
     def delete_groups(self, aws: Account, name: Word) -> list[Resource]:
         """Delete the subnet group and the parameter group that a deleted database has left."""
         parts = [(kind, kind.part(aws, name)) for kind in (SUBNETS, PARAMETERS)]
-        return [kind.remove(aws, group) for kind, group in parts if group]
+        return [kind.delete_and_wait(aws, group) for kind, group in parts if group]
 
     @operation("aws_rds_subnet_group.create", "aws_rds_subnet_group.modify", updates=["subnets"])
     def set_subnets(self, aws: Account, database: Found, subnets: Many[Name]) -> Resource:
         """Change the subnets of the database's own subnet group."""
-        self._subnet_group(
+        own_groups.set_subnets(
             aws, database["id"], self.wanted(aws, database, subnets=subnets).subnets or []
         )
         return self.shown(aws, database, subnets=subnets)
@@ -540,6 +393,7 @@ class Instance(RdsKind[InstanceArgs]):
         *("aws_rds_parameter_group.create", "aws_rds_parameter_group.set_parameters"),
         *("DescribeDBEngineVersions", "ModifyDBInstance"),
         updates=["parameters"],
+        along_with=["parameter_family"],
         example="main-db '{work_mem: 8192}'",
     )
     def set_parameters(
@@ -550,7 +404,7 @@ class Instance(RdsKind[InstanceArgs]):
         parameter_family: versions.Family | None = None,
     ) -> Resource:
         """Set parameters in the database's own parameter group, which is made if need be."""
-        group = self._parameter_group(aws, database, parameters, parameter_family)
+        group = own_groups.set_parameters(aws, database, parameters, parameter_family)
         if database["parameter_group"] == group:
             return database
         aws.warn(f"The database {database['id']} uses its new parameter group once it is rebooted.")
@@ -559,20 +413,22 @@ class Instance(RdsKind[InstanceArgs]):
     @operation(
         "ModifyDBInstance",
         "iam:PassRole",
-        updates=_MODIFIABLE,
-        parameters=settings(*_MODIFIABLE, *_HOW),
+        updates=modification.SETTINGS,
+        along_with=modification.HOW,
+        parameters=settings(*modification.PARAMETERS),
         example="main-db storage=40",
-        loses=_dropped_history,
+        loses=modification.dropped_history,
     )
     def modify(self, aws: Account, database: Found, **given: Any) -> Resource:
         """Change the database's settings, and wait until that is done or has been scheduled."""
         wanted = self.wanted(aws, database, **given)
-        params, passes = _modification(wanted, database), self._passing(aws, wanted, database)
+        params = modification.request(wanted, database)
+        passes = modification.passing_refusals(aws, database, wanted)
         self.call(aws, "modify_db_instance", database, lagging=passes, **params)
         shown = self.shown(aws, database, **given)
-        if fault := statuses.fault_of(database):
+        if statuses.is_broken(database):
             awaits_reboot = database["state"] == statuses.INCOMPATIBLE_PARAMETERS
-            if awaits_reboot or given.keys().isdisjoint(fault.mended_by):
+            if awaits_reboot or not statuses.may_mend(database, given):
                 return shown
             self._await_recovery(aws, database)
         # It reads as available for a while before it starts on the change.
@@ -585,11 +441,11 @@ class Instance(RdsKind[InstanceArgs]):
         self, aws: Account, database: Found, password: SecretText | None = None
     ) -> Resource:
         """Replace the password that a restored database took from its snapshot."""
-        if not mark_of(database, _RESTORING):
+        if not mark_of(database, creating.RESTORING):
             raise InputError(f"No restore of the database {label(database)} is unfinished.")
         if password or not database["managed_password"]:
             self._send_password(aws, database, password)
-        return dict(self.set_marks(aws, database, remove=[_RESTORING]))
+        return dict(self.set_marks(aws, database, remove=[creating.RESTORING]))
 
     def _send_password(self, aws: Account, database: Resource, password: str | None) -> Resource:
         """Set the password or, with None, have AWS make one and keep it in a secret."""
@@ -602,7 +458,7 @@ class Instance(RdsKind[InstanceArgs]):
             MasterUserPassword=password,
             ManageMasterUserPassword=None if managed == database["managed_password"] else managed,
             done=lambda error: managed and self._is_managed(aws, database),
-            lagging=self._passing(aws, None, database),
+            lagging=modification.passing_refusals(aws, database),
         )
 
         def applied(read: Resource) -> bool:
@@ -629,7 +485,7 @@ class Instance(RdsKind[InstanceArgs]):
             return any(each["state"] == "rebooting" for each in reads)
 
         # A call that got no reply is repeated only if the database shows no sign of it.
-        passes = self._passing(aws, None, database)
+        passes = modification.passing_refusals(aws, database)
         self.call(
             aws,
             "reboot_db_instance",
@@ -652,7 +508,9 @@ class Instance(RdsKind[InstanceArgs]):
     ) -> Resource:
         """Take a snapshot, by default named after the database and the time, and wait for it."""
         name = snapshot or snapshots.timed_name(database["id"])
-        return snapshots.take(aws, database, name, tags, self._passing(aws, None, database))
+        return snapshots.take(
+            aws, database, name, tags, modification.passing_refusals(aws, database)
+        )
 
     @operation("DescribeDBSnapshots")
     def get_snapshot(self, aws: Account, snapshot: Name) -> Resource:
@@ -667,7 +525,7 @@ class Instance(RdsKind[InstanceArgs]):
         instance_class: Word,
         engine_version: Name | None = None,
     ) -> bool:
-        """Fail if RDS does not offer the engine on this class. False: it would not say."""
+        """Fail if RDS does not offer the engine on this class. Return False if it will not say."""
         return versions.check_offered(aws, engine, instance_class, engine_version)
 
     @operation()
@@ -684,61 +542,12 @@ class Instance(RdsKind[InstanceArgs]):
         return None if database["state"] == "deleting" else "its data and its automated backups"
 
 
-class _Replica(Instance):
-    creation = dataclasses.replace(Instance.creation, call="create_db_instance_read_replica")
-
-
-class _Restored(Instance):
-    creation = dataclasses.replace(Instance.creation, call="restore_db_instance_from_db_snapshot")
-
-
-def _modification(wanted: InstanceArgs, database: Resource) -> Reply:
-    """Return the parameters of ModifyDBInstance for the settings that ``wanted`` gives."""
-    values = wanted.given(*_MODIFIABLE)
-    values |= storage.request(values, database)
-    if "performance_insights_days" in values:
-        values["performance_insights"] = True
-    if wanted.monitoring_interval or wanted.monitoring_role:
-        # RDS refuses either of the two without the other.
-        values = {key: database[key] for key in ("monitoring_interval", "monitoring_role")} | values
-    params = to_api(InstanceArgs, values)
-    if (logs := params.pop("EnableCloudwatchLogsExports", None)) is not None:
-        new, held = set(logs), set(database["log_exports"])
-        lists = {"EnableLogTypes": sorted(new - held), "DisableLogTypes": sorted(held - new)}
-        params["CloudwatchLogsExportConfiguration"] = {
-            k: it for k, it in lists.items() if it
-        } or None
-    params["DBPortNumber"] = params.pop("Port", None)
-    params["ApplyImmediately"] = wanted.apply_immediately
-    params["AllowMajorVersionUpgrade"] = wanted.allow_major_upgrade or None
-    return params
-
-
-def _part(reader: Reader, kind: Group[Any], database: str, needed: bool = False) -> Resource | None:
-    """The database's own group. With ``needed``, a stranger of its name is refused."""
-    group = reader.find(kind.name, database)
-    if not group or mark_of(group, PART_OF) == database:
-        return group
-    if needed:
-        argument = kind.noun.replace(" ", "_")
-        raise InputError(
-            f"A {kind.noun} {database} exists, and is not this database's own. "
-            f"Use it with `{argument}: {database}`, or remove it."
-        )
-    return None
-
-
-def _family(aws: Account, database: Resource) -> str:
-    engine, version = database["engine"], database["engine_version"]
-    families = aws.api("rds").all(
-        "describe_db_engine_versions",
-        "DBEngineVersions[].DBParameterGroupFamily",
-        Engine=engine,
-        EngineVersion=version,
-        DefaultOnly=None if version else True,
-    )
-    if not families:
-        raise InputError(
-            f"RDS offers no {engine} {version or ''}. Check that, or give `parameter_family`."
-        )
-    return str(families[0])
+def _with_note(step: Step, wanted: InstanceArgs, found: Resource) -> Step:
+    """Return the step with a note on when RDS makes its changes, and which others it makes."""
+    if not step.function.endswith(".modify"):
+        return step
+    if not wanted.apply_immediately:
+        return dataclasses.replace(step, note="Some changes wait for its maintenance window.")
+    if pending := ", ".join(found["pending"]):
+        return dataclasses.replace(step, note=f"What was pending is applied too: {pending}.")
+    return step

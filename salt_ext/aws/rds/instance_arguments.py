@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from salt_ext.aws.named import KMS_KEY
+from salt_ext.aws.kms.reference import KMS_KEY
 from salt_ext.aws.rds.kind import RdsArgs
 from salt_ext.aws.rds.parameter_group import Values
 from salt_ext.aws.rds.versions import Engine, Family
@@ -48,11 +48,11 @@ class InstanceArgs(RdsArgs):
     """Required for io1 and io2. A gp3 disk takes it from 400 GiB on."""
     username: Annotated[Name | None, Api("MasterUsername"), Fixed] = None
     """Of the administrator. Required for a new one."""
-    password: Annotated[SecretText | None, Api("MasterUserPassword"), Hidden, CreateOnly] = Field(
+    password: Annotated[SecretText | None, Api("MasterUserPassword"), Hidden] = Field(
         None, repr=False
     )
     """For a new one. Default: AWS makes one, and keeps it in the secret `secret_arn`."""
-    password_pillar: Annotated[Name | None, CreateOnly] = None
+    password_pillar: Name | None = None
     """The pillar key that holds the password, which then stays out of Salt's cache of the SLS."""
     database: Annotated[Name | None, Api("DBName"), CreateOnly] = None
     """A database to create in it."""
@@ -83,7 +83,7 @@ class InstanceArgs(RdsArgs):
     """Default: the VPC's default group."""
     parameters: Values | None = None
     """The engine's settings. They become a parameter group of the database's name."""
-    parameter_family: Annotated[Family | None, CreateOnly] = None
+    parameter_family: Family | None = None
     """Of that group. Default: the engine version's."""
     parameter_group: Annotated[
         Word | None,

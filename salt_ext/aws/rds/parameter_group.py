@@ -10,10 +10,11 @@ from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.named import for_a_while
 from salt_ext.aws.rds.kind import Group, RdsArgs
 from salt_ext.aws.rds.versions import Family
+from salt_ext.aws.reading import Read
+from salt_ext.core.details import detail
 from salt_ext.core.fields import Api, CreateOnly, Fixed, Required
 from salt_ext.core.operation import Found, operation
-from salt_ext.core.plan import Changes, Step, part_differences
-from salt_ext.core.reader import Reader
+from salt_ext.core.plan import Changes, part_differences
 from salt_ext.core.resource import Resource
 from salt_ext.core.values import Flag, Many, Name, TextMap
 
@@ -58,8 +59,15 @@ class ParameterGroup(Group[ParameterGroupArgs]):
     name, noun, arguments = "aws_rds_parameter_group", "parameter group", ParameterGroupArgs
     key, missing = "DBParameterGroupName", ("DBParameterGroupNotFound",)
     valid_name = (r"[a-z](-?[a-z0-9.]){0,254}", "a letter, then letters, digits and single hyphens")
-    describe = ("describe_db_parameter_groups", "DBParameterGroups")
-    reads = ("DescribeDBParameterGroups", "DescribeDBParameters")
+    reading = Read(
+        "describe_db_parameter_groups",
+        "DBParameterGroups",
+        arn=r"rds:pg:(.+)",
+        by=key,
+        tags="TagList",
+        tags_call="list_tags_for_resource",
+    )
+    reads = ("DescribeDBParameters",)
     outputs: ClassVar = {"id": key, "name": key, "arn": "DBParameterGroupArn", "parameters": None}
     creation = Create(
         "create_db_parameter_group",
@@ -80,24 +88,15 @@ class ParameterGroup(Group[ParameterGroupArgs]):
         )
         return {each["ParameterName"]: each for each in items}
 
-    def with_details(self, aws: Account, found: Resource) -> Resource:
-        return {**found, "parameters": self.values(aws, found)}
-
-    def detail(self, reader: Reader, wanted: ParameterGroupArgs, found: Resource) -> Resource:
-        if not wanted.parameters:
-            return found
-        values = reader.call(f"{self.name}.values", name=found["id"], names=list(wanted.parameters))
-        return {**found, "parameters": values}
+    @detail("parameters")
+    def _values(self, aws: Account, group: Resource, wanted: ParameterGroupArgs | None) -> Resource:
+        names = list(wanted.parameters or ()) if wanted else None
+        return {"parameters": self.values(aws, group, names)}
 
     def compare(self, wanted: ParameterGroupArgs, found: Resource, name: str) -> Changes:
         if name != "parameters":
             return super().compare(wanted, found, name)
         return part_differences(wanted, {name: found.get(name) or {}}, name)
-
-    def update_step(
-        self, function: str, wanted: ParameterGroupArgs, found: Resource, changes: Changes
-    ) -> Step:
-        return self.step(function, found, changes, **wanted.given(*changes, "apply_immediately"))
 
     def send_create(self, aws: Account, wanted: ParameterGroupArgs, params: Reply) -> Resource:
         return super().send_create(
@@ -110,12 +109,17 @@ class ParameterGroup(Group[ParameterGroupArgs]):
     ) -> dict[str, str | None]:
         """Return the parameters that have been set, or those in ``names``."""
         held = self._parameters(aws, group, Source="user")
-        # One that was set to its default does not count as the user's.
+        # A parameter that was set to its default does not count as the user's.
         if set(names or ()) - held.keys():
             held = self._parameters(aws, group)
         return {name: held.get(name, {}).get("ParameterValue") for name in names or held}
 
-    @operation("ModifyDBParameterGroup", updates=["parameters"], example="tuned '{work_mem: 8192}'")
+    @operation(
+        "ModifyDBParameterGroup",
+        updates=["parameters"],
+        along_with=["apply_immediately"],
+        example="tuned '{work_mem: 8192}'",
+    )
     def set_parameters(
         self, aws: Account, group: Found, parameters: Values, apply_immediately: Flag = True
     ) -> Resource:

@@ -124,4 +124,5 @@ def check_restorable(wanted: InstanceArgs, snapshot: Resource) -> None:
     if wanted.engine_version:
         upgrades = wanted.auto_minor_upgrade is not False
         restored = {**snapshot, "name": wanted.name, "auto_minor_upgrade": upgrades}
-        versions.is_due(wanted.engine_version, restored, wanted.allow_major_upgrade)
+        # The snapshot stays as it is, so a major upgrade of the copy needs no consent.
+        versions.is_due(wanted.engine_version, restored, allow_major=True)

@@ -6,6 +6,7 @@ from salt_ext.aws.calls import Create, Delete, Update
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.named import for_a_while
 from salt_ext.aws.rds.kind import Group, RdsArgs
+from salt_ext.aws.reading import Read
 from salt_ext.core.fields import Api, Place, Ref, Required, Selector
 from salt_ext.core.resource import Resource
 from salt_ext.core.values import Many, Name
@@ -55,7 +56,14 @@ class SubnetGroup(Group[SubnetGroupArgs]):
     name, noun, arguments = "aws_rds_subnet_group", "subnet group", SubnetGroupArgs
     key, missing = "DBSubnetGroupName", ("DBSubnetGroupNotFoundFault",)
     valid_name = (r"[a-z0-9][a-z0-9._ -]{0,254}", "up to 255 letters, digits, spaces and ._-")
-    describe, reads = ("describe_db_subnet_groups", "DBSubnetGroups"), ("DescribeDBSubnetGroups",)
+    reading = Read(
+        "describe_db_subnet_groups",
+        "DBSubnetGroups",
+        arn=r"rds:subgrp:(.+)",
+        by=key,
+        tags="TagList",
+        tags_call="list_tags_for_resource",
+    )
     outputs: ClassVar = {"id": key, "name": key, "arn": "DBSubnetGroupArn", "vpc_id": "VpcId"}
     creation = Create(
         "create_db_subnet_group",

@@ -11,14 +11,17 @@ from salt_ext.aws.arguments import Tagged, expression, spelled
 from salt_ext.aws.calls import Create, Delete, Tagging
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.failures import DENIED
-from salt_ext.aws.named import KMS_KEY, NamedKind, NameOrOff, ResourcePolicy, for_a_while, settings
+from salt_ext.aws.kms.reference import KMS_KEY, key_spelling
+from salt_ext.aws.named import NamedKind, NameOrOff, ResourcePolicy, for_a_while, settings
+from salt_ext.aws.reading import Read
 from salt_ext.aws.s3 import losses
 from salt_ext.aws.s3.settings import CANNED_ACLS, SETTINGS, blocks, same
 from salt_ext.aws.s3.tags import TAG_ACTIONS, write_tags
 from salt_ext.aws.sns import publishers
+from salt_ext.core.details import detail
 from salt_ext.core.errors import CloudError, InputError, ProviderError
 from salt_ext.core.fields import Argument
-from salt_ext.core.operation import Found, Loses, operation
+from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import Changes, Step, change
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, as_list
@@ -28,6 +31,7 @@ from salt_ext.core.values import Document, Flag, Many, Name, Text, yes_or_no
 _OWNERS = ("BucketOwnerEnforced", "BucketOwnerPreferred", "ObjectWriter")
 _DOCUMENTS = ("lifecycle", "cors", "website", "logging", "notifications", "replication")
 _NEW = {"block_public_access": True, "object_ownership": _OWNERS[0], "acl": "private"}
+_NAME_RULE = "3 to 63 lower-case letters, digits and .-"
 _MOST_PASSES = 5
 _NAME_BUSY = 3600.0
 """For how many seconds S3 may hold the name of a bucket that has been deleted."""
@@ -63,7 +67,9 @@ class BucketArgs(Tagged):
     """Whoever downloads pays for it."""
 
 
-def _setter(name: str, *more: str, loses: Loses | None = None) -> Callable[..., Resource]:
+def _setter(name: str, *more: str) -> Callable[..., Resource]:
+    loses = losses.BY_ARGUMENT.get(name)
+
     @operation(
         *SETTINGS[name].actions,
         *more,
@@ -78,6 +84,21 @@ def _setter(name: str, *more: str, loses: Loses | None = None) -> Callable[..., 
 
     update.__doc__ = f"Set the bucket's ``{name}``, given as its state takes it."
     return update
+
+
+def _reader(name: str) -> Callable[..., Resource]:
+    @detail(name, calls=SETTINGS[name].actions[:1])
+    def read(self: "Bucket", aws: Account, bucket: Resource, _: BucketArgs | None) -> Resource:
+        return {name: SETTINGS[name].read(aws, bucket["id"])}
+
+    return read
+
+
+class _ReadBuckets(Read):
+    @property
+    def actions(self) -> list[str]:
+        """IAM has another name for the listing."""
+        return ["ListAllMyBuckets" if each == self.call else each for each in super().actions]
 
 
 class Bucket(NamedKind[BucketArgs]):
@@ -118,7 +139,8 @@ class Bucket(NamedKind[BucketArgs]):
 
     name, noun, arguments = "aws_s3_bucket", "bucket", BucketArgs
     service, key, missing = "s3", "Bucket", ("NoSuchBucket",)
-    valid_name = (r"[A-Za-z0-9._-]{3,255}", "3 to 63 lower-case letters, digits and .-")
+    valid_name = (r"[A-Za-z0-9._-]{3,255}", _NAME_RULE)
+    """Old buckets may have longer names, with capitals and underscores."""
     outputs: ClassVar = {
         "id": "Name",
         "name": "Name",
@@ -126,20 +148,42 @@ class Bucket(NamedKind[BucketArgs]):
         "region": "BucketRegion",
         **dict.fromkeys(SETTINGS),
     }
-    parts: ClassVar = dict.fromkeys(SETTINGS, "")
     creation = Create(
         "create_bucket", None, "BucketExists", name=key, conflicts=("BucketAlreadyOwnedByYou",)
     )
     deletion = Delete("delete_bucket", "BucketNotExists")
     tag_calls = Tagging("put_bucket_tagging", "put_bucket_tagging", key)
-    tag_listing = ("get_bucket_tagging", "TagSet")
+    reading = _ReadBuckets(
+        "list_buckets",
+        "Buckets",
+        arn=r"s3:([^/]+)",
+        params={"MaxBuckets": 10000},
+        tags="TagSet",
+        tags_call="get_bucket_tagging",
+        untagged=("NoSuchTagSet",),
+    )
     holds_data = guards_data = True
     marks_follow_create = True
-    reads = ("ListAllMyBuckets", "ListBucket", "GetEncryptionConfiguration")
+    reads = ("ListBucket", "GetEncryptionConfiguration")
     calls = (*TAG_ACTIONS, "PutBucketPublicAccessBlock", "PutEncryptionConfiguration")
 
-    def items(self, aws: Account, names: Sequence[str] | None) -> list[Reply]:
-        """The listing has only this account's, so a stranger's open bucket is never mistaken."""
+    _block_public_access = _reader("block_public_access")
+    _object_ownership = _reader("object_ownership")
+    _kms_key = _reader("kms_key")
+    _versioning = _reader("versioning")
+    _acl = _reader("acl")
+    _policy = _reader("policy")
+    _lifecycle = _reader("lifecycle")
+    _cors = _reader("cors")
+    _website = _reader("website")
+    _logging = _reader("logging")
+    _notifications = _reader("notifications")
+    _replication = _reader("replication")
+    _requester_pays = _reader("requester_pays")
+    _key_spelling = key_spelling
+
+    def read_items(self, aws: Account, names: Sequence[str] | None) -> list[Reply]:
+        """Use the listing, so that another account's public bucket is never taken for ours."""
         prefix = names[0] if names and len(names) == 1 else None
         narrowed = {"Prefix": prefix} if names else {"BucketRegion": aws.region}
         return [
@@ -148,30 +192,13 @@ class Bucket(NamedKind[BucketArgs]):
             if names is None or each["Name"] in names
         ]
 
-    def tags_of(self, aws: Account, item: Reply, found: Resource) -> dict[str, str] | None:
-        refusals: list[str] = []
-
-        def expected(error: ProviderError) -> bool:
-            refusals.append(error.code)
-            return error.code in ("NoSuchTagSet", *self.missing)
-
-        reply = self.call(aws, "get_bucket_tagging", found, done=expected)
-        return (
-            tagging.from_api(reply.get("TagSet"))
-            if reply or refusals[-1] == "NoSuchTagSet"
-            else None
-        )
-
-    def read_parts(self, aws: Account, found: Resource, names: Sequence[str]) -> Resource:
-        return found | {
-            name: SETTINGS[name].read(aws, found["id"]) for name in names if name in SETTINGS
-        }
-
     def users(self, aws: Account, argument: Argument, value: Any) -> list[Resource]:
         found = []
-        for bucket in map(self.convert, self.items(aws, None)):
+        for bucket in map(self.convert, self.read_items(aws, None)):
             try:
-                found.append(self.read_parts(aws, bucket, [argument.name]))
+                found.append(
+                    bucket | {argument.name: SETTINGS[argument.name].read(aws, bucket["id"])}
+                )
             except ProviderError as error:
                 if error.code not in (*DENIED, *self.missing):
                     raise
@@ -180,9 +207,7 @@ class Bucket(NamedKind[BucketArgs]):
 
     def check_name(self, name: str) -> None:
         if not re.fullmatch(r"[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]", name):
-            raise InputError(
-                f"No bucket is named {name!r}, and a new one needs {self.valid_name[1]}."
-            )
+            raise InputError(f"No bucket is named {name!r}, and a new one needs {_NAME_RULE}.")
 
     def resolve(self, reader: Reader, wanted: BucketArgs, found: Resource | None) -> BucketArgs:
         aws = cast(Account, reader.cloud)
@@ -212,9 +237,8 @@ class Bucket(NamedKind[BucketArgs]):
         publishers.check(reader, [each["TopicArn"] for each in topics], "s3")
         return wanted
 
-    def detail(self, reader: Reader, wanted: BucketArgs, found: Resource) -> Resource:
-        costly = (losses.of_versioning, losses.of_lifecycle, losses.of_replication)
-        return expiry.checked(self, reader, wanted, super().detail(reader, wanted, found), *costly)
+    def observe(self, reader: Reader, wanted: BucketArgs, found: Resource) -> Resource:
+        return expiry.checked(self, reader, wanted, found, **losses.BY_ARGUMENT)
 
     def compare(self, wanted: BucketArgs, found: Resource, name: str) -> Changes:
         old, new = found.get(name), getattr(wanted, name)
@@ -237,7 +261,7 @@ class Bucket(NamedKind[BucketArgs]):
         steps = super().plan_update(wanted, found)
         yield from sorted(steps, key=lambda it: it.arguments.get("object_ownership") == _OWNERS[0])
 
-    def plan_delete(self, wanted: BucketArgs, found: Resource) -> Iterator[Step]:
+    def plan_delete(self, reader: Reader, wanted: BucketArgs, found: Resource) -> Iterator[Step]:
         yield self.delete_step(found, delete_data=wanted.delete_data)
 
     def exported(self, survey: Survey, found: Resource) -> State:
@@ -275,15 +299,15 @@ class Bucket(NamedKind[BucketArgs]):
     set_block_public_access = _setter("block_public_access")
     set_object_ownership = _setter("object_ownership")
     set_kms_key = _setter("kms_key")
-    set_versioning = _setter("versioning", loses=losses.of_versioning)
+    set_versioning = _setter("versioning")
     set_acl = _setter("acl")
     set_policy = _setter("policy")
-    set_lifecycle = _setter("lifecycle", loses=losses.of_lifecycle)
+    set_lifecycle = _setter("lifecycle")
     set_cors = _setter("cors")
     set_website = _setter("website")
     set_logging = _setter("logging")
     set_notifications = _setter("notifications", *publishers.CALLS)
-    set_replication = _setter("replication", "iam:PassRole", loses=losses.of_replication)
+    set_replication = _setter("replication", "iam:PassRole")
     set_requester_pays = _setter("requester_pays")
 
     @operation()
@@ -334,4 +358,4 @@ class Bucket(NamedKind[BucketArgs]):
                 raise CloudError(
                     f"Cannot empty the bucket {name}: {error.get('Key')}: {error.get('Message')}"
                 )
-        return self.remove(aws, bucket)
+        return self.delete_and_wait(aws, bucket)

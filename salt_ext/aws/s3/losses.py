@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from salt_ext.aws.expiry import older_than
 from salt_ext.aws.s3.settings import same
 from salt_ext.core.resource import Resource, as_list
 
@@ -33,6 +34,13 @@ def of_lifecycle(bucket: Resource, arguments: Mapping[str, Any]) -> str | None:
         if not any(_covers(old, each) for old in held)
     ]
     return " and ".join(dict.fromkeys(lost)) or None
+
+
+BY_ARGUMENT = {
+    "versioning": of_versioning,
+    "replication": of_replication,
+    "lifecycle": of_lifecycle,
+}
 
 
 def _enabled(rules: Any) -> list[Mapping[str, Any]]:
@@ -83,4 +91,4 @@ def _in_words(key: str, conditions: Mapping[str, Any], action: Mapping[str, Any]
     if "Date" in action:
         return f"the {_EXPIRIES[key]}{place} from {str(action['Date'])[:10]} on"
     days = next((action[name] for name in _DAYS if name in action), 0)
-    return f"the {_EXPIRIES[key]}{place} that are older than {days} days"
+    return older_than(f"{_EXPIRIES[key]}{place}", days)

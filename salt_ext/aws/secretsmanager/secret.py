@@ -1,9 +1,8 @@
 """Secrets in Secrets Manager."""
 
-import re
 import secrets
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, ClassVar
 
 from pydantic import Field, model_validator
@@ -13,18 +12,22 @@ from salt_ext.aws.arguments import Tagged, to_api
 from salt_ext.aws.calls import Create, Delete, Tagging
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.iam import documents
-from salt_ext.aws.named import KMS_KEY, NameOrOff, ResourcePolicy, for_a_while, settings
+from salt_ext.aws.kms.reference import KMS_KEY, key_spelling
+from salt_ext.aws.named import NameOrOff, ResourcePolicy, for_a_while, settings
+from salt_ext.aws.reading import Read
 from salt_ext.aws.restorable import RecoveryDays, Restorable
+from salt_ext.core.details import detail
 from salt_ext.core.errors import Exists, InputError, ProviderError
 from salt_ext.core.fields import Api, CreateOnly, Hidden
-from salt_ext.core.operation import Found, derived, operation
+from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import HIDDEN, Changes, Step, change
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, label
 from salt_ext.core.survey import Survey
-from salt_ext.core.values import Flag, Name, SecretJson, StackName, Text
+from salt_ext.core.values import Flag, Name, SecretJson, Text
 
 _SETTINGS = ("description", "kms_key")
+_AWS_KEY = "alias/aws/secretsmanager"
 _DELETED = "InvalidRequestException"
 
 
@@ -48,6 +51,8 @@ class SecretArgs(Tagged):
     def _consistent(self) -> "SecretArgs":
         if (self.value or self.value_pillar) and self.generate:
             raise ValueError("give `value` or `generate`, not both")
+        if str(self.kms_key).rpartition(":")[2] == _AWS_KEY:
+            self.kms_key = False
         return self
 
 
@@ -92,40 +97,37 @@ class Secret(Restorable[SecretArgs]):
         "owning_service": "OwningService",
         "policy": None,
     }
-    parts: ClassVar = {"policy": "_policy"}
     creation = Create(
         "create_secret", None, "SecretExists", name="Name", conflicts=("ResourceExistsException",)
     )
-    deletion = Delete("delete_secret", "SecretDeleted")
-    tag_calls, tag_listing = Tagging("tag_resource", "untag_resource", key), (None, "Tags")
+    deletion = Delete("delete_secret", "SecretDeleted", restorable=True)
+    tag_calls = Tagging("tag_resource", "untag_resource", key)
+    reading = Read(
+        "list_secrets",
+        "SecretList",
+        arn=r"secretsmanager:secret:(.+)-\w{6}",
+        one=("describe_secret", "@"),
+    )
     dead, holds_data, guards_data = ("deleted",), True, True
-    reads = ("DescribeSecret", "ListSecrets")
     calls = ("RestoreSecret",)
+    create_takes = (..., "generate")
+    _key_spelling = key_spelling
 
-    @property
-    def output_names(self) -> list[str]:
-        return [each for each in super().output_names if each != "value"]
-
-    @property
-    def create_arguments(self) -> list[str]:
-        return [*super().create_arguments, "generate"]
-
-    def name_in(self, handle: str) -> str:
-        return re.sub(r"^arn:.*:secret:(.*)-\w{6}$", r"\1", handle)
-
-    def items(self, aws: Account, names: Sequence[str] | None) -> list[Reply]:
-        api = aws.api(self.service)
-        if names is None:
-            return api.all("list_secrets", "SecretList")
-        return [
-            it for name in names if (it := api.describe_secret(SecretId=name, done=self.missing))
-        ]
+    def is_part(self, found: Resource) -> bool:
+        """Another service manages it, as RDS does a password. Only such a name has a ``!``."""
+        return bool(found.get("owning_service")) or "!" in found["name"]
 
     def convert(self, item: Reply) -> Resource:
         found = super().convert(item)
-        return found | ({"kms_key": None} if found["kms_key"] == "alias/aws/secretsmanager" else {})
+        return found | ({"kms_key": None} if found["kms_key"] == _AWS_KEY else {})
 
-    def _policy(self, aws: Account, secret: Resource) -> Resource:
+    @detail("value")
+    def _outdated(self, aws: Account, secret: Resource, wanted: SecretArgs | None) -> Resource:
+        differs = wanted and wanted.value and not self._has_value(aws, secret, wanted.value)
+        return {"outdated": True} if differs else {}
+
+    @detail("policy", calls=["GetResourcePolicy"])
+    def _policy(self, aws: Account, secret: Resource, _: SecretArgs | None) -> Resource:
         reply = self.call(aws, "get_resource_policy", secret)
         return {"policy": documents.parsed(reply.get("ResourcePolicy"))}
 
@@ -134,26 +136,18 @@ class Secret(Restorable[SecretArgs]):
             reader, hidden.from_pillar(reader.cloud.host, wanted, "value"), found
         )
 
-    def detail(self, reader: Reader, wanted: SecretArgs, found: Resource) -> Resource:
-        found = super().detail(reader, wanted, found)
-        if wanted.value and not reader.call(
-            "aws_secret.has_value", name=found["id"], value=wanted.value
-        ):
-            return {**found, "outdated": True}
-        return found
-
     def compare(self, wanted: SecretArgs, found: Resource, name: str) -> Changes:
         if name != "value":
             return super().compare(wanted, found, name)
-        # A deleted one cannot be read.
+        # The value of a deleted secret cannot be read.
         differs = found.get("outdated") or not self.alive(found)
         return change(name, HIDDEN, f"{HIDDEN}, new") if differs else {}
 
     def claims(self, wanted: SecretArgs, found: Resource) -> Mapping[str, Any]:
         return hidden.claim(found, wanted.value)
 
-    def plan_delete(self, wanted: SecretArgs, found: Resource) -> Iterator[Step]:
-        if _is_managed(found):
+    def plan_delete(self, reader: Reader, wanted: SecretArgs, found: Resource) -> Iterator[Step]:
+        if self.is_part(found):
             raise InputError(
                 f"The secret {label(found)} is managed by another AWS service. Delete what it "
                 "belongs to, and the secret goes with that."
@@ -161,12 +155,7 @@ class Secret(Restorable[SecretArgs]):
         yield self.delete_step(found, recovery_days=wanted.recovery_days)
 
     def is_exported(self, survey: Survey, found: Resource) -> bool:
-        return not _is_managed(found) and super().is_exported(survey, found)
-
-    @derived()
-    def owned(self, aws: Account, stack: StackName) -> list[Resource]:
-        """Return each secret that a stack owns, and none that has only a database's tags."""
-        return [each for each in super().owned(aws, stack) if not _is_managed(each)]
+        return not self.is_part(found) and super().is_exported(survey, found)
 
     def send_create(self, aws: Account, wanted: SecretArgs, params: Reply) -> Resource:
         value = secrets.token_urlsafe(32) if wanted.generate else wanted.value
@@ -176,7 +165,7 @@ class Secret(Restorable[SecretArgs]):
 
         def lagging(error: ProviderError) -> bool:
             # A secret that was deleted by force holds its name for a moment after it has gone.
-            return held(error) and not self.items(aws, [wanted.name])
+            return held(error) and not self.read_items(aws, [wanted.name])
 
         whole = {**params, "SecretString": value}
         return self.create_once(aws, wanted.name, wanted.tags, whole, lagging, request=params)
@@ -215,7 +204,7 @@ class Secret(Restorable[SecretArgs]):
     ) -> Resource | None:
         """Schedule the secret's deletion. Returns it, or None if there was none."""
         secret = self.recall(aws, name)
-        return secret and self.remove(aws, {**secret, "recovery_days": recovery_days})
+        return secret and self.delete_and_wait(aws, {**secret, "recovery_days": recovery_days})
 
     @operation(
         "UpdateSecret",
@@ -232,8 +221,7 @@ class Secret(Restorable[SecretArgs]):
         self.call(aws, "update_secret", secret, **{key: it or "" for key, it in params.items()})
         return self.shown(aws, secret, **given)
 
-    @operation()
-    def has_value(self, aws: Account, secret: Found, value: SecretJson) -> bool:
+    def _has_value(self, aws: Account, secret: Resource, value: SecretJson) -> bool:
         """Return whether this is the secret's current value."""
         aws.secrets.add(value)
         return (
@@ -246,7 +234,7 @@ class Secret(Restorable[SecretArgs]):
     )
     def set_value(self, aws: Account, secret: Found, value: SecretJson) -> Resource:
         """Write a new version, unless this is the current value."""
-        if not self.has_value(aws, secret, value):
+        if not self._has_value(aws, secret, value):
             # With one token, a repeat after a lost reply makes no second version.
             self.call(
                 aws,
@@ -255,7 +243,7 @@ class Secret(Restorable[SecretArgs]):
                 SecretString=value,
                 ClientRequestToken=str(uuid.uuid4()),
             )
-        return self.until(aws, secret, check=lambda it: self.has_value(aws, it, value))
+        return self.until(aws, secret, check=lambda it: self._has_value(aws, it, value))
 
     @operation("GetResourcePolicy", "PutResourcePolicy", "DeleteResourcePolicy", updates=["policy"])
     def set_policy(self, aws: Account, secret: Found, policy: ResourcePolicy) -> Resource:
@@ -270,8 +258,3 @@ class Secret(Restorable[SecretArgs]):
             lagging=lagging,
         )
         return self.shown(aws, secret, policy=policy)
-
-
-def _is_managed(secret: Resource) -> bool:
-    """By another service, as a database's password is. Only such a name has a ``!``."""
-    return bool(secret.get("owning_service")) or "!" in secret["name"]

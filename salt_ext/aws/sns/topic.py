@@ -7,16 +7,19 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import model_validator
 
-from salt_ext.aws import tag_index
 from salt_ext.aws.arguments import Tagged, to_api
 from salt_ext.aws.calls import Create, Delete, Tagging
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.iam import documents
-from salt_ext.aws.named import KMS_KEY, NamedKind, NameOrOff, ResourcePolicy, for_a_while, settings
+from salt_ext.aws.kms.reference import KMS_KEY, key_spelling
+from salt_ext.aws.named import NamedKind, NameOrOff, ResourcePolicy, for_a_while, settings
+from salt_ext.aws.reading import Read
 from salt_ext.aws.sns import publishers, subscription
+from salt_ext.core.details import detail
 from salt_ext.core.fields import Api
 from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import Changes, Step, change, plain
+from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource
 from salt_ext.core.survey import State, Survey
 from salt_ext.core.values import Flag, Many, Name, Text
@@ -51,6 +54,8 @@ class TopicArgs(Tagged):
             raise ValueError("`kms_key` contradicts `encrypted: False`")
         if self.content_based_deduplication and not self.name.endswith(".fifo"):
             raise ValueError("`content_based_deduplication` needs a name that ends in .fifo")
+        if publishers.is_aws_key(self.kms_key or None):
+            self.encrypted, self.kms_key = True, False
         return self
 
 
@@ -91,38 +96,35 @@ class Topic(NamedKind[TopicArgs]):
     service, key, missing = "sns", "TopicArn", ("NotFound", "ResourceNotFound")
     valid_name = (r"(?=.{1,256}$)[A-Za-z0-9_-]+(\.fifo)?", "up to 256 letters, digits and _-")
     outputs: ClassVar = {"id": key, "arn": key, "name": None, "subscriptions": None}
-    parts: ClassVar = {"subscriptions": "_subscriptions"}
     creation = Create("create_topic", key, "TopicExists", name="Name", idempotent=True)
     deletion = Delete("delete_topic", "TopicDeleted")
     tag_calls = Tagging("tag_resource", "untag_resource", "ResourceArn")
-    tag_listing = ("list_tags_for_resource", "Tags")
-    reads = ("ListTopics", "GetTopicAttributes")
+    reading = Read(
+        "list_topics", "Topics[].TopicArn", arn=r"sns:([^:]+)", tags_call="list_tags_for_resource"
+    )
+    reads = ("GetTopicAttributes",)
+    _key_spelling = key_spelling
 
-    def listed(self, aws: Account) -> list[str]:
-        return aws.api("sns").all("list_topics", "Topics[].TopicArn")
-
-    def items(self, aws: Account, names: Sequence[str] | None) -> list[Reply]:
-        arns = [arn for arn in self.listed(aws) if names is None or self.name_in(arn) in names]
+    def read_items(self, aws: Account, names: Sequence[str] | None) -> list[Reply]:
+        """SNS describes a topic only by its ARN, which the listing gives."""
+        listed = self.reading.listing(aws, self.service)
+        arns = [arn for arn in listed if names is None or _name_in(arn) in names]
         sns = aws.api("sns")
         replies = (sns.get_topic_attributes(TopicArn=arn, done=self.missing) for arn in arns)
         return [each["Attributes"] for each in replies if each]
 
-    def indexed(self, aws: Account, stack: str) -> list[Resource]:
-        index = tag_index.owned(aws, stack, "sns")
-        arns = [arn for arn in self.listed(aws) if arn in index] if index else []
-        return [{"id": arn, "arn": arn, "name": self.name_in(arn), **index[arn]} for arn in arns]
-
     def convert(self, item: Reply) -> Resource:
         key = item.get("KmsMasterKeyId")
         return super().convert(item) | {
-            "name": self.name_in(item["TopicArn"]),
+            "name": _name_in(item["TopicArn"]),
             "policy": documents.parsed(item.get("Policy")),
             "content_based_deduplication": item.get("ContentBasedDeduplication") == "true" or None,
             "encrypted": bool(key),
             "kms_key": None if publishers.is_aws_key(key) else key or None,
         }
 
-    def _subscriptions(self, aws: Account, topic: Resource) -> Resource:
+    @detail("subscriptions", calls=["ListSubscriptionsByTopic", "GetSubscriptionAttributes"])
+    def _subscriptions(self, aws: Account, topic: Resource, _: TopicArgs | None) -> Resource:
         return {"subscriptions": subscription.read(aws, topic)}
 
     def compare(self, wanted: TopicArgs, found: Resource, name: str) -> Changes:
@@ -138,21 +140,19 @@ class Topic(NamedKind[TopicArgs]):
         old = [subscription.declared(it) for it in held if subscription.identity(it) in changed]
         return change(name, old, new) if changed else {}
 
-    def update_step(
-        self, function: str, wanted: TopicArgs, found: Resource, changes: Changes
-    ) -> Step:
-        more = ["purge"] * ("subscriptions" in changes)
-        step = self.step(function, found, changes, **plain(wanted.given(*changes, *more)))
-        if changes.keys().isdisjoint(("encrypted", "kms_key")):
-            return step
-        # The later states of a dry run must see the key that the topic will have.
-        entry = publishers.entry(found["id"], plain(_key(wanted, found)))
-        return self.also_makes(step, publishers.LISTING, entry)
+    def plan_update(self, wanted: TopicArgs, found: Resource) -> Iterator[Step]:
+        for step in super().plan_update(wanted, found):
+            if step.changes.keys().isdisjoint(("encrypted", "kms_key")):
+                yield step
+            else:
+                # The later states of a dry run must see the key that the topic will have.
+                entry = publishers.entry(found["id"], plain(_key(wanted, found)))
+                yield self.also_makes(step, publishers.LISTING, entry)
 
     def planned(self, wanted: TopicArgs) -> Resource:
         return super().planned(wanted) | {"encrypted": bool(_key(wanted, {}))}
 
-    def plan_delete(self, wanted: TopicArgs, found: Resource) -> Iterator[Step]:
+    def plan_delete(self, reader: Reader, wanted: TopicArgs, found: Resource) -> Iterator[Step]:
         yield dataclasses.replace(self.delete_step(found), note="Its subscriptions go with it.")
 
     def exported(self, survey: Survey, found: Resource) -> State:
@@ -197,9 +197,9 @@ class Topic(NamedKind[TopicArgs]):
         return self.shown(aws, topic, **given)
 
     @operation(
-        *("ListSubscriptionsByTopic", "GetSubscriptionAttributes", "SetSubscriptionAttributes"),
-        *("Subscribe", "Unsubscribe", "iam:PassRole"),
+        *("SetSubscriptionAttributes", "Subscribe", "Unsubscribe", "iam:PassRole"),
         updates=["subscriptions"],
+        along_with=["purge"],
         example="alerts '[{queue: jobs}]'",
     )
     def set_subscriptions(
@@ -209,6 +209,10 @@ class Topic(NamedKind[TopicArgs]):
         wanted = self.wanted(aws, topic, subscriptions=subscriptions)
         subscription.write(aws, topic, wanted.subscriptions or [], purge)
         return self.shown(aws, topic, subscriptions=subscriptions, purge=purge)
+
+
+def _name_in(arn: str) -> str:
+    return arn.rpartition(":")[2]
 
 
 def _key(wanted: TopicArgs, found: Resource) -> str:

@@ -1,7 +1,7 @@
 """SQS queues."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Any, ClassVar
 
 from pydantic import Field, model_validator
@@ -11,7 +11,9 @@ from salt_ext.aws.arguments import Tagged, spelled, to_api
 from salt_ext.aws.calls import Create, Delete, Tagging
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.iam import documents
+from salt_ext.aws.kms.reference import KMS_KEY, key_spelling
 from salt_ext.aws.named import NamedKind, NameOrOff, ResourcePolicy, for_a_while, settings
+from salt_ext.aws.reading import Read
 from salt_ext.core.errors import Incomplete, InputError
 from salt_ext.core.fields import Api, Argument, Ref
 from salt_ext.core.operation import Found, operation
@@ -28,8 +30,6 @@ _NUMBERS = (
 _FLAGS = ("content_based_deduplication", "encrypted")
 _FIFO = ("deduplication_scope", "throughput_limit")
 _SETTINGS = (*_NUMBERS, *_FLAGS, *_FIFO, "kms_key", *_REDRIVE, "redrive_allow_policy", "policy")
-_KEY = Ref("aws_kms_key", "arn", as_is="arn:|alias/aws/")
-"""AWS makes its own key when that is first used, so it cannot be looked up."""
 _Scope = Annotated[str, spelled("queue", "messageGroup")]
 _Limit = Annotated[str, spelled("perQueue", "perMessageGroupId")]
 _COUNTS = [f"ApproximateNumberOfMessages{each}" for each in ("", "NotVisible", "Delayed")]
@@ -58,7 +58,7 @@ class QueueArgs(Tagged):
     """For a FIFO queue: `perQueue` or `perMessageGroupId`."""
     encrypted: Annotated[Flag | None, Api("SqsManagedSseEnabled")] = None
     """A new one is, with SQS's own key unless it has a `kms_key`."""
-    kms_key: Annotated[NameOrOff | None, Api("KmsMasterKeyId"), _KEY] = None
+    kms_key: Annotated[NameOrOff | None, Api("KmsMasterKeyId"), KMS_KEY] = None
     """The key that encrypts its messages, or False."""
     key_reuse_period: Annotated[
         Count | None, Field(ge=60, le=86400), Api("KmsDataKeyReusePeriodSeconds")
@@ -94,6 +94,12 @@ def _expired_messages(queue: Resource, arguments: Mapping[str, Any]) -> str | No
     seconds = arguments.get("retention")
     shorter = expiry.is_shorter(seconds, queue["retention"])
     return f"the messages that are older than {seconds} seconds" if shorter else None
+
+
+class _ReadByUrl(Read):
+    def listing(self, aws: Account, service: str) -> list[str]:
+        """Return the names in the URLs that SQS lists."""
+        return [url.rpartition("/")[2] for url in super().listing(aws, service)]
 
 
 class Queue(NamedKind[QueueArgs]):
@@ -147,20 +153,28 @@ class Queue(NamedKind[QueueArgs]):
     creation = Create("create_queue", None, "QueueExists", name="QueueName", idempotent=True)
     deletion = Delete("delete_queue", "QueueDeleted")
     tag_calls = Tagging("tag_queue", "untag_queue", "QueueUrl", "url")
-    tag_listing = ("list_queue_tags", "Tags")
+    reading = _ReadByUrl(
+        "list_queues",
+        "QueueUrls",
+        arn=r"sqs:(.+)",
+        params={"MaxResults": 1000},
+        tags_call="list_queue_tags",
+    )
     holds_data = guards_data = True
     timeout = 960.0
     """A new retention takes up to 15 minutes to spread."""
-    reads = ("GetQueueUrl", "GetQueueAttributes", "ListQueues", "ListDeadLetterSourceQueues")
+    reads = ("GetQueueUrl", "GetQueueAttributes", "ListDeadLetterSourceQueues")
+    _key_spelling = key_spelling
 
-    def naming(self, aws: Account, call: str, found: Resource) -> Reply:
-        return {self.key: found["id"]} if call == "get_queue_url" else {"QueueUrl": found["url"]}
+    def call(self, aws: Account, call: str, found: Resource, **params: Any) -> Reply:
+        return aws.call(self.service, call, QueueUrl=found["url"], **params)
 
-    def listed(self, aws: Account) -> list[str]:
-        urls = aws.api("sqs").all("list_queues", "QueueUrls", MaxResults=1000)
-        return [each.rpartition("/")[2] for each in urls]
+    def read_items(self, aws: Account, names: Sequence[str] | None) -> list[Reply]:
+        if names is None:
+            return super().read_items(aws, None)
+        return [item for name in names if (item := self._describe(aws, name))]
 
-    def item(self, aws: Account, name: str) -> Reply | None:
+    def _describe(self, aws: Account, name: str) -> Reply | None:
         sqs = aws.api("sqs")
         if not (url := sqs.get_queue_url(QueueName=name, done=self.missing).get("QueueUrl")):
             return None
@@ -180,7 +194,7 @@ class Queue(NamedKind[QueueArgs]):
             return super().users(aws, argument, value)
         if not value:
             raise Incomplete("AWS's reply about a queue", "`QueueArn`")
-        if not (target := self.recall(aws, self.name_in(value))):
+        if not (target := self.recall(aws, value.rpartition(":")[2])):
             return []
         urls = aws.api("sqs").all(
             "list_dead_letter_source_queues",
@@ -191,8 +205,8 @@ class Queue(NamedKind[QueueArgs]):
         )
         return self.find(aws, [each.rpartition("/")[2] for each in urls])
 
-    def detail(self, reader: Reader, wanted: QueueArgs, found: Resource) -> Resource:
-        return expiry.checked(self, reader, wanted, found, _expired_messages)
+    def observe(self, reader: Reader, wanted: QueueArgs, found: Resource) -> Resource:
+        return expiry.checked(self, reader, wanted, found, retention=_expired_messages)
 
     def compare(self, wanted: QueueArgs, found: Resource, name: str) -> Changes:
         if name == "encrypted" and wanted.kms_key is False and found["kms_key"]:
@@ -204,11 +218,6 @@ class Queue(NamedKind[QueueArgs]):
     def plan_update(self, wanted: QueueArgs, found: Resource) -> Iterator[Step]:
         _check(wanted, found)
         return super().plan_update(wanted, found)
-
-    def update_step(
-        self, function: str, wanted: QueueArgs, found: Resource, changes: Changes
-    ) -> Step:
-        return self.step(function, found, changes, **wanted.given(*_SETTINGS))
 
     def send_create(self, aws: Account, wanted: QueueArgs, params: Reply) -> Resource:
         attributes = {key: text for key, text in _attributes(wanted, {}).items() if text}
@@ -232,13 +241,14 @@ class Queue(NamedKind[QueueArgs]):
         return dict(reply.get("Attributes", {}))
 
     def _unseen(self, aws: Account, wanted: QueueArgs) -> Any:
-        """A dead-letter queue or a principal may be too new for SQS."""
+        """Return a test for the refusals of a dead-letter queue or a principal that is too new."""
         codes = ("InvalidParameterValue", "InvalidAttributeValue", *self.missing)
         return for_a_while(aws.window if wanted.dead_letter_queue or wanted.policy else 0, *codes)
 
     @operation(
         "SetQueueAttributes",
         updates=_SETTINGS,
+        along_with=_SETTINGS,
         parameters=settings(*_SETTINGS),
         example="jobs delay=5",
         loses=expiry.unless_empty(_expired_messages),
@@ -254,7 +264,7 @@ class Queue(NamedKind[QueueArgs]):
     @operation()
     def data(self, aws: Account, queue: Found) -> str | None:
         """Return in words what a delete of the queue would lose, or None."""
-        item = self.item(aws, queue["id"]) or {}
+        item = self._describe(aws, queue["id"]) or {}
         count = sum(int(item.get(each, 0)) for each in _COUNTS)
         return f"its messages (about {count})" if count else None
 

@@ -1,17 +1,19 @@
 """Parameters in Parameter Store."""
 
 import dataclasses
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Annotated, Any, ClassVar
 
 from pydantic import Field, WrapValidator, model_validator
 
-from salt_ext.aws import hidden, tag_index
+from salt_ext.aws import hidden
 from salt_ext.aws.arguments import Tagged, chunks, spelled, to_api
 from salt_ext.aws.calls import Create, Delete, Tagging
 from salt_ext.aws.client import Account, Reply
-from salt_ext.aws.named import KMS_KEY, NamedKind, settings
+from salt_ext.aws.kms.reference import KMS_KEY, key_spelling
+from salt_ext.aws.named import NamedKind, settings
+from salt_ext.aws.reading import Read
+from salt_ext.core.details import detail
 from salt_ext.core.errors import InputError
 from salt_ext.core.fields import Api, Hidden, Required
 from salt_ext.core.operation import Found, operation
@@ -72,6 +74,12 @@ class ParameterArgs(Tagged):
         return self
 
 
+class _ReadParameters(Read):
+    def listing(self, aws: Account, service: str) -> list[Reply]:
+        """Give each item its ARN, since a name in an ARN may have had a slash in front or not."""
+        return [_with_arn(aws, item) for item in super().listing(aws, service)]
+
+
 class Parameter(NamedKind[ParameterArgs]):
     """
     Ensure that a parameter exists. A new one is a ``SecureString``.
@@ -103,6 +111,7 @@ class Parameter(NamedKind[ParameterArgs]):
         "id": key,
         "name": key,
         "arn": "ARN",
+        "value": None,
         "version": "Version",
         "data_type": "DataType",
         "allowed_pattern": "AllowedPattern",
@@ -117,31 +126,40 @@ class Parameter(NamedKind[ParameterArgs]):
         "ResourceId",
         more={"ResourceType": "Parameter"},
     )
-    tag_listing = ("list_tags_for_resource", "TagList")
+    reading = _ReadParameters(
+        "describe_parameters",
+        "Parameters",
+        arn=r"ssm:parameter(?:/(?=[^/]*$))?(.+)",
+        params={"MaxResults": 50},
+        tags="TagList",
+        tags_call="list_tags_for_resource",
+    )
     holds_data = guards_data = True
-    reads = ("DescribeParameters", "GetParameter")
+    reads = ("GetParameter",)
+    _key_spelling = key_spelling
 
-    def name_in(self, handle: str) -> str:
-        return re.sub(r"^arn:.*?:parameter(/(?=[^/]*$))?", "", handle)
-
-    def items(self, aws: Account, names: Sequence[str] | None) -> list[Reply]:
-        parts: list[Any] = [[{"Key": "Name", "Values": each}] for each in chunks(names or (), 50)]
+    def read_items(self, aws: Account, names: Sequence[str] | None) -> list[Reply]:
+        if names is None:
+            return super().read_items(aws, None)
         return [
-            item if "ARN" in item else {**item, "ARN": _arn(aws, item["Name"])}
-            for filters in parts or [None]
+            _with_arn(aws, item)
+            for some in chunks(names, 50)
             for item in aws.api("ssm").all(
-                "describe_parameters", "Parameters", ParameterFilters=filters, MaxResults=50
+                "describe_parameters",
+                "Parameters",
+                ParameterFilters=[{"Key": "Name", "Values": some}],
+                MaxResults=50,
             )
         ]
 
-    def indexed(self, aws: Account, stack: str) -> list[Resource]:
-        """An ARN does not tell ``theme`` from ``/theme``."""
-        index = tag_index.owned(aws, stack, "ssm")
-        listed = map(self.convert, self.items(aws, None) if index else ())
-        return [each | index[each["arn"]] for each in listed if each["arn"] in index]
-
-    def with_details(self, aws: Account, found: Resource) -> Resource:
-        return found if found["type"] == SECURE else {**found, "value": self._value(aws, found)}
+    @detail("value")
+    def _plain_value(self, aws: Account, found: Resource, wanted: ParameterArgs | None) -> Resource:
+        """Return the value if it may be shown and, for a state, whether it is outdated."""
+        if wanted is None:
+            return {} if found["type"] == SECURE else {"value": self._value(aws, found)}
+        held = self._value(aws, found)
+        shown = {"value": held} if _is_plain(wanted, found) else {}
+        return shown if held == wanted.value else {**shown, "outdated": True}
 
     def _value(self, aws: Account, found: Resource) -> str:
         value = self.call(aws, "get_parameter", found, WithDecryption=True)["Parameter"]["Value"]
@@ -155,14 +173,9 @@ class Parameter(NamedKind[ParameterArgs]):
         _check_list(wanted.value, wanted.type or (found or {}).get("type"))
         return super().resolve(reader, wanted, found)
 
-    def detail(self, reader: Reader, wanted: ParameterArgs, found: Resource) -> Resource:
+    def observe(self, reader: Reader, wanted: ParameterArgs, found: Resource) -> Resource:
         if found["type"] == SECURE and wanted.type not in (None, SECURE):
             reader.cloud.warn(f"As a {wanted.type}, {found['name']} is no longer encrypted.")
-        if wanted.value and not reader.call(
-            "aws_parameter.has_value", name=found["id"], value=wanted.value
-        ):
-            shown = _is_plain(wanted, found) and reader.call("aws_parameter.get", name=found["id"])
-            return {**found, "outdated": True, **({"value": shown["value"]} if shown else {})}
         return found
 
     def compare(self, wanted: ParameterArgs, found: Resource, name: str) -> Changes:
@@ -213,11 +226,6 @@ class Parameter(NamedKind[ParameterArgs]):
         """Return in words what a delete of the parameter would lose."""
         return "its value and its history"
 
-    @operation()
-    def has_value(self, aws: Account, parameter: Found, value: _Value) -> bool:
-        """Return whether this is the parameter's value."""
-        return self._value(aws, parameter) == value
-
     @operation(
         "PutParameter",
         "kms:Encrypt",
@@ -256,5 +264,8 @@ def _is_plain(wanted: ParameterArgs, found: Resource) -> bool:
     return bool(types) and SECURE not in types and not wanted.value_pillar
 
 
-def _arn(aws: Account, name: str) -> str:
-    return f"arn:{aws.partition}:ssm:{aws.region}:{aws.account()}:parameter/{name.lstrip('/')}"
+def _with_arn(aws: Account, item: Reply) -> Reply:
+    if "ARN" in item:
+        return item
+    place = f"arn:{aws.partition}:ssm:{aws.region}:{aws.account()}"
+    return {**item, "ARN": f"{place}:parameter/{item['Name'].lstrip('/')}"}

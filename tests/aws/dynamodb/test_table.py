@@ -116,5 +116,5 @@ def test_a_table_that_has_lost_its_key_is_not_as_declared(apply, refused, stub, 
     ok(apply(TABLE, "shop", hash_key="id"))
     describe_as(stub, lambda table: table.update(TableStatus=status))
 
-    assert f"The table shop is {status}: DynamoDB c" in refused(TABLE, "shop", hash_key="id")
+    assert f"The table shop is {status}. DynamoDB c" in refused(TABLE, "shop", hash_key="id")
     assert "cannot be read" in refused("aws_dynamodb_table.absent", "shop")

@@ -71,7 +71,7 @@ def test_a_key_that_cannot_be_used_is_not_as_declared(apply, refused, stub, stat
     ok(apply("aws_kms_key.present", "shop"))
     stub("DescribeKey", lambda _, ask: {"KeyMetadata": ask()["KeyMetadata"] | {"KeyState": status}})
 
-    assert f"is {status}: It" in refused("aws_kms_key.present", "shop")
+    assert f"is {status}. It" in refused("aws_kms_key.present", "shop")
 
 
 def test_a_call_deletes_no_key_that_is_in_use(cloud, apply, salt):

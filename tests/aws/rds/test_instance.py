@@ -3,6 +3,7 @@
 import pytest
 
 from salt_ext.aws.rds.instance import Instance
+from salt_ext.core import planner
 from salt_ext.core.errors import InputError
 from tests.aws.data_services import DATABASE, database, key, ok, refusal, sent
 from tests.support.minion import state
@@ -14,7 +15,7 @@ def steps(wanted, **item):
     kind = Instance()
     held = {"DBInstanceIdentifier": "shop", "DBInstanceStatus": "available", "Engine": "postgres"}
     found = kind.convert({**held, **item}) | {"tags": {}}
-    return kind.plan(kind.arguments.check({"name": "Shop", **wanted}), found)
+    return planner.steps_for(kind, None, kind.arguments.check({"name": "Shop", **wanted}), found)
 
 
 @pytest.mark.parametrize(

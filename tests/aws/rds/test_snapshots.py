@@ -59,7 +59,6 @@ def test_a_restored_database_gets_what_the_restore_does_not_take(cloud, converge
         ({"username": "other"}, "has `username: shop`"),
         ({"encrypted": False}, "has `encrypted: True`"),
         ({"engine_version": "15"}, "cannot go back"),
-        ({"engine_version": "17"}, "allow_major_upgrade"),
         ({"replica_of": "shop"}, "not both"),
     ],
 )

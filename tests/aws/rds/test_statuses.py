@@ -29,8 +29,8 @@ def test_a_broken_database_is_not_as_declared(apply, refused):
 
     for status in (*BROKEN, "storage-full"):
         become(status)
-        assert f"The database shop is {status}: " in refused(PRESENT, "shop", **DATABASE)
-    assert "Raise its `storage`" in refused(PRESENT, "shop", multi_az=True)
+        assert f"The database shop is {status}. " in refused(PRESENT, "shop", **DATABASE)
+    assert "Raise its `storage`" in refused(PRESENT, "shop")
 
 
 def test_a_wait_ends_when_the_database_breaks(cloud, apply, clock):
@@ -41,7 +41,7 @@ def test_a_wait_ends_when_the_database_breaks(cloud, apply, clock):
         become("available")
         cloud.after("ModifyDBInstance", lambda _, status=status: become(status))
         change = {"backup_retention_days": days, "apply_immediately": days % 2 == 0}
-        assert f"is {status}: " in apply(PRESENT, "shop", **change)["comment"]
+        assert f"is {status}" in apply(PRESENT, "shop", **change)["comment"]
 
     assert clock.time() - start < 600
 
