@@ -18,3 +18,4 @@ ref = _function("ref")
 
 # Only salt-ext's own states call these.
 set_marks = _function("set_marks", internal=True)
+forget = _function("forget", internal=True)

@@ -96,7 +96,7 @@ def test_a_permission_needs_its_function(cloud, control, function, aws_error):
         control.list_resources(TypeName=PERMISSION)
     listed = control.list_resources(TypeName=PERMISSION, ResourceModel='{"FunctionName": "job"}')
     (found,) = listed["ResourceDescriptions"]
-    assert found["Identifier"].startswith("job|")
+    assert ":function:job|" in found["Identifier"]
 
 
 def test_a_request_fails_inside_a_good_reply(cloud, control):

@@ -8,13 +8,19 @@ from collections.abc import Callable
 from salt_ext.aws import waiters
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.control.schema import Schema
+from salt_ext.aws.failures import DENIED
 from salt_ext.core import clock
 from salt_ext.core.errors import ProviderError
 from salt_ext.core.once import Attempt, TokenSpent
 from salt_ext.core.wait import Pace
 
 SERVICE = "cloudcontrol"
+MAY_LEAVE_A_RESOURCE = ("NotStabilized", "NotFound", "ServiceTimeout")
+"""The errors with which a create may fail after it has made its resource."""
+REJECTED = ("ValidationException", "InvalidRequestException", "UnsupportedActionException")
+"""The errors of a call that has started no request."""
 _HANDLER_MINUTES = 120
+LOG_ACTION = "cloudformation:ListResourceRequests"
 _LAG = re.compile(r"cannot be assumed|unable to assume|not found|does not exist", re.I)
 
 
@@ -23,6 +29,7 @@ class Failed(TokenSpent):
 
     def __init__(self, what: str, event: Reply) -> None:
         self.code = event.get("ErrorCode") or event.get("OperationStatus")
+        self.identifier = event.get("Identifier")
         reason = str(event.get("StatusMessage") or "no reason given").rstrip(".")
         super().__init__(f"AWS could not {what}: {reason} ({self.code}).")
 
@@ -44,7 +51,6 @@ def perform(
     """
     token = attempt.token if attempt else str(uuid.uuid4())
     what, start = f"{verb} {what}", clock.now()
-    minutes = schema.handlers.get(verb, {}).get("timeoutInMinutes", _HANDLER_MINUTES)
     for tries in itertools.count(1):
         reply = aws.call(
             SERVICE,
@@ -57,7 +63,7 @@ def perform(
         )
         if attempt:
             attempt.accepted()
-        pace = Pace(f"AWS to {what}", aws.patience(60 * minutes))
+        pace = Pace(f"AWS to {what}", aws.patience(longest(schema, verb)))
         event = _outcome(aws, reply.get("ProgressEvent", {}), pace)
         if event.get("OperationStatus") == "SUCCESS" or took_effect(event):
             break
@@ -68,6 +74,22 @@ def perform(
             raise Failed(what, event)
         aws.retry.pause(tries, 0)
     return event
+
+
+def longest(schema: Schema, verb: str) -> float:
+    """Return the seconds after which AWS gives a request up."""
+    return 60.0 * schema.handlers.get(verb, {}).get("timeoutInMinutes", _HANDLER_MINUTES)
+
+
+def logged(aws: Account, schema: Schema, operation: str) -> list[Reply]:
+    """Return the type's ``CREATE`` or ``DELETE`` requests of the last seven days."""
+    events = aws.api(SERVICE).all(
+        "list_resource_requests",
+        "ResourceRequestStatusSummaries",
+        ResourceRequestStatusFilter={"Operations": [operation]},
+        done=DENIED,
+    )
+    return [it for it in events if it.get("TypeName") == schema.type and it.get("EventTime")]
 
 
 def may_pass(event: Reply) -> bool:

@@ -82,11 +82,15 @@ def census():
 
 
 def _verdict(schema):
-    if obstacle := schema.obstacle():
-        return f"refused: {obstacle}"
+    if not schema.can_be_managed:
+        return "refused: Cloud Control cannot create, read and delete it"
     if schema.has_own_identifier:
-        return "by identifier"
-    return "by tag" if schema.tag_property else "by name, in a listing"
+        return "by its identifier"
+    if "list" not in schema.handlers:
+        return "only by the ledger"
+    if schema.name_property or schema.tag_property:
+        return "by a name or a tag, in a listing"
+    return "only by the ledger or by `key`"
 
 
 if __name__ == "__main__":

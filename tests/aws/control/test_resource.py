@@ -1,43 +1,26 @@
 """Any type, through the sandbox's Cloud Control."""
 
-import json
 import logging
 
 import pytest
 
-from salt_ext.core.resource import without_none
 from salt_ext.sandbox import Faults
+from tests.aws.control.helpers import (
+    CODE,
+    FUNCTION,
+    GATEWAY,
+    IDENTITY,
+    PERMISSION,
+    RULE,
+    TUNNEL,
+    edit,
+    ledger,
+)
 from tests.support.minion import EXAMPLES, state
 
-FUNCTION, RULE = "AWS::Lambda::Function", "AWS::Events::Rule"
-PERMISSION, GATEWAY = "AWS::Lambda::Permission", "AWS::EC2::CustomerGateway"
-IDENTITY = "AWS::CloudFront::CloudFrontOriginAccessIdentity"
-TUNNEL = {"IpAddress": "192.0.2.1", "Type": "ipsec.1"}
-CODE = "print('hunter2-hunter2')"
 
-
-@pytest.fixture
-def function(cloud):
-    trust = '{"Statement": [{"Effect": "Allow", "Principal": "*", "Action": "sts:AssumeRole"}]}'
-    role = cloud.aws("iam").create_role(RoleName="job", AssumeRolePolicyDocument=trust)["Role"]
-    return {"Role": role["Arn"], "Code": {"ZipFile": CODE}}
-
-
-@pytest.fixture
-def resource(highstate):
-    def run(type, properties=None, goal="present", name="job", test=False, **more):
-        given = without_none({"type": type, "properties": properties})
-        one = state(f"aws_resource.{goal}", **given, **more)
-        return highstate({name: one}, test=test)[name]
-
-    return run
-
-
-def edit(cloud, type, identifier, path, value):
-    patch = json.dumps([{"op": "add", "path": path, "value": value}])
-    cloud.aws("cloudcontrol").update_resource(
-        TypeName=type, Identifier=identifier, PatchDocument=patch
-    )
+def nested(depth):
+    return {"a": nested(depth - 1)} if depth else "x"
 
 
 @pytest.mark.slow
@@ -85,7 +68,10 @@ def test_the_example_goes_up_rests_drifts_and_goes_down(cloud, clock, highstate)
         (FUNCTION, {"Code": {}}, "'Role' is a required property"),
         (FUNCTION, {"FunctionName": None}, "`FunctionName` is null"),
         ("AWS::Lambda::Functon", {}, "has no type AWS::Lambda::Functon"),
-        (IDENTITY, {}, "neither named nor tagged"),
+        (FUNCTION, {"Architectures": [None]}, "`properties.Architectures[0]`: is null"),
+        (FUNCTION, {"Runtime": 3.1}, "Put it in quotes"),
+        (FUNCTION, {"Environment": {"Variables": {"DB": "None"}}}, "is the text None"),
+        (RULE, {"EventPattern": nested(200)}, "is nested more than 60 deep"),
         (None, {}, "give `type`"),
     ],
 )
@@ -108,9 +94,9 @@ def test_a_write_only_value_is_sent_again_and_never_shown(
         resource(FUNCTION, function | sets, stack="blue", adopt=True),
         resource(FUNCTION, function | sets | {"Code": {"ZipFile": "other"}}, stack="blue"),
     ]
-    assert [it["action"] for it in results] == ["create", "create", "update", "update", None]
+    assert [it["action"] for it in results] == ["create", "create", "update", "update", "update"]
     held = cloud.true_properties(FUNCTION)["job"]
-    assert (held["Code"], held["Timeout"], held["MemorySize"]) == ({"ZipFile": CODE}, 9, 256)
+    assert (held["Code"], held["Timeout"], held["MemorySize"]) == ({"ZipFile": "other"}, 9, 256)
     ours = [it.getMessage() for it in caplog.records if it.name.startswith(("salt_ext", "boto"))]
     files = [it.read_text() for it in (minion.cachedir / "salt_ext").rglob("*") if it.is_file()]
     assert "hunter2" not in str([results, ours, files])
@@ -170,7 +156,7 @@ def test_stacks_keep_apart_with_tags_and_without(cloud, salt, resource, function
     for each in owned:
         assert resource(None, None, "absent", each["id"], stack="blue", protect=False)["changes"]
     assert [len(cloud.true_ids(it)) for it in (GATEWAY, FUNCTION, IDENTITY)] == [1, 0, 0]
-    assert len(cloud.aws("ssm").describe_parameters()["Parameters"]) == 1
+    assert ["green" in each for each in ledger(cloud).values()] == [True, True]
 
 
 def test_a_misspelt_attribute_names_the_nearest(highstate, salt):

@@ -1,13 +1,14 @@
 """Cloud Control's calls. A write is a request, which fails or succeeds later."""
 
 import json
+import re
 import uuid
 from collections.abc import Callable
 
 from salt_ext.sandbox.aws import permissions
 from salt_ext.sandbox.aws.context import Context, action
 from salt_ext.sandbox.aws.control import properties
-from salt_ext.sandbox.aws.control.schemas import ResourceType
+from salt_ext.sandbox.aws.control.schemas import TYPES, ResourceType
 from salt_ext.sandbox.aws.wire import AwsError, Json
 
 _TOKEN_LIFE = 36 * 3600
@@ -25,6 +26,10 @@ def _type(context: Context, verb: str = "") -> ResourceType:
 
 def _store(context: Context, type_name: str = "") -> dict[str, Json]:
     return context.region.resources.setdefault(type_name or context.params["TypeName"], {})
+
+
+def _where(context: Context) -> str:
+    return f"{context.call.region}:{context.account}"
 
 
 def lag_key(context: Context, type_name: str, identifier: str) -> str:
@@ -124,11 +129,29 @@ def _check_function(context: Context, wanted: Json) -> None:
         raise AwsError("NotFound", f"Function not found: {name}")
 
 
-_CHECKS = {"AWS::Lambda::Function": _check_role, "AWS::Lambda::Permission": _check_function}
+def _check_service(context: Context, wanted: Json) -> None:
+    if _last_part(wanted["Cluster"]) not in {"default", *_store(context, "AWS::ECS::Cluster")}:
+        raise AwsError("InvalidRequest", "The specified cluster is inactive.")
+    definition = wanted.get("TaskDefinition")
+    if definition and definition not in _store(context, "AWS::ECS::TaskDefinition"):
+        raise AwsError("InvalidRequest", "TaskDefinition is inactive.")
+
+
+def _last_part(name_or_arn: object) -> str:
+    return re.split("[:/]", str(name_or_arn))[-1]
+
+
+_CHECKS = {
+    "AWS::ECS::Service": _check_service,
+    "AWS::Lambda::Function": _check_role,
+    "AWS::Lambda::Permission": _check_function,
+}
 
 
 def _put(context: Context, identifier: str, wanted: Json) -> None:
-    if check := _CHECKS.get(context.params["TypeName"]):
+    name = context.params["TypeName"]
+    # A type that a test has added in the place of one of ours brings no neighbours with it.
+    if (check := _CHECKS.get(name)) and context.state.resource_types[name] is TYPES[name]:
         check(context, wanted)
     _store(context)[identifier] = wanted
 
@@ -138,9 +161,9 @@ def _create(context: Context) -> Json:
     kind, name = _type(context, "create"), context.params["TypeName"]
     if replay := _replay(context):
         return replay
-    where = f"{context.call.region}:{context.account}"
+    where = _where(context)
     wanted = properties.new(kind, properties.parse(context.need("DesiredState")), where)
-    identifier = properties.identifier(kind.schema, wanted)
+    identifier = properties.identifier(kind.schema, kind.shown(wanted, where))
 
     def create() -> None:
         if identifier in _store(context):
@@ -162,7 +185,7 @@ def _update(context: Context) -> Json:
     if not _sees(context, identifier := _identifier(context, kind)):
         raise _missing(context, identifier, "ResourceNotFoundException")
     patch = properties.parse(context.need("PatchDocument"))
-    wanted = properties.patched(kind, _store(context)[identifier], patch)
+    wanted = properties.patched(kind, _store(context)[identifier], patch, _where(context))
     return _begin(context, kind, "update", identifier, lambda: _put(context, identifier, wanted))
 
 
@@ -172,12 +195,18 @@ def _delete(context: Context) -> Json:
     identifier = _identifier(context, kind)
 
     def delete() -> None:
+        if context.params["TypeName"] == "AWS::ECS::Cluster" and any(
+            _last_part(each["Cluster"]) == identifier
+            for each in _store(context, "AWS::ECS::Service").values()
+        ):
+            message = "The Cluster cannot be deleted while Services are active."
+            raise AwsError("InvalidRequest", message)
         if _store(context).pop(identifier, None) is None:
             raise _missing(context, identifier, "NotFound")
         if context.params["TypeName"] == "AWS::Lambda::Function":
             # Its permissions are the statements of its own policy.
             permissions = _store(context, "AWS::Lambda::Permission")
-            for key in [key for key in permissions if key.startswith(f"{identifier}|")]:
+            for key in [key for key in permissions if f":function:{identifier}|" in key]:
                 del permissions[key]
 
     return _replay(context) or _begin(context, kind, "delete", identifier, delete)
@@ -189,7 +218,7 @@ def _get(context: Context) -> Json:
     _authorize(context, kind, "read", "AccessDeniedException")
     if not _sees(context, identifier := _identifier(context, kind)):
         raise _missing(context, identifier, "ResourceNotFoundException")
-    shown = json.dumps(properties.as_read(kind.schema, _store(context)[identifier]))
+    shown = json.dumps(properties.as_read(kind, _store(context)[identifier], _where(context)))
     return {
         "TypeName": context.params["TypeName"],
         "ResourceDescription": {"Identifier": identifier, "Properties": shown},
@@ -206,10 +235,15 @@ def _list(context: Context) -> Json:
         if name not in model:
             message = f"Missing or invalid ResourceModel property: required key [{name}] not found"
             raise AwsError("InvalidRequestException", message)
+    # A parent may be given by its name or by its ARN. Rules are listed only on the default bus.
+    parents = {name: _last_part(value) for name, value in model.items()}
+    if context.params["TypeName"] == "AWS::Events::Rule":
+        parents["EventBusName"] = "default"
     found = [
         {"Identifier": key, "Properties": json.dumps(properties.primary(kind.schema, held))}
         for key, held in _store(context).items()
-        if held.items() >= model.items() and _sees(context, key)
+        if all(_last_part(held.get(name)) == parent for name, parent in parents.items())
+        if _sees(context, key)
     ]
     return {"TypeName": context.params["TypeName"], "ResourceDescriptions": found}
 

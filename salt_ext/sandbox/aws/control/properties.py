@@ -1,8 +1,11 @@
 """What a schema means for a resource's properties."""
 
 import copy
+import functools
 import json
+import re
 import secrets
+import warnings
 from collections.abc import Iterator
 from typing import Any
 
@@ -38,11 +41,35 @@ def parse(text: str) -> Any:
         raise invalid(f"The document is not valid JSON: {error}") from None
 
 
+def _for_python(rules: Any) -> Any:
+    """Return the rules with each pattern that only Java can read, such as ``\\p{L}``, left open."""
+    if isinstance(rules, list):
+        return [_for_python(each) for each in rules]
+    if not isinstance(rules, dict):
+        return rules
+    rules = {key: _for_python(each) for key, each in rules.items()}
+    if isinstance(rules.get("pattern"), str):
+        rules["pattern"] = _readable(rules["pattern"])
+    if patterns := rules.get("patternProperties"):
+        rules["patternProperties"] = {_readable(key): each for key, each in patterns.items()}
+    return rules
+
+
+def _readable(pattern: str) -> str:
+    try:
+        with warnings.catch_warnings():
+            # Python warns of Java's nested sets, and would misread them.
+            warnings.simplefilter("error")
+            return re.compile(pattern).pattern
+    except (re.error, Warning):
+        return ".*"
+
+
 def _validate(schema: Json, properties: Any) -> None:
     # Imported here, since it would slow the start of every sandbox.
     from jsonschema import Draft7Validator  # type: ignore[import-untyped, unused-ignore]
 
-    for error in Draft7Validator(schema).iter_errors(properties):
+    for error in Draft7Validator(_for_python(schema)).iter_errors(properties):
         where = "/".join(map(str, ("#", *error.path)))
         raise invalid(f"Model validation failed ({where}: {error.message})")
 
@@ -66,7 +93,7 @@ def new(kind: ResourceType, wanted: Any, where: str) -> Json:
     # As CloudFormation does, name a resource that is given no name.
     made_up += [path for path in _paths(schema, "createOnlyProperties") if path == ["Name"]]
     for name, *inner in made_up:
-        if not inner and schema["properties"][name].get("type") == "string":
+        if not inner and schema["properties"][name].get("type", "string") == "string":
             prefix = f"arn:aws:{service}:{where}:{noun}/" if name.endswith("Arn") else f"{noun}-"
             properties.setdefault(name, prefix + secrets.token_hex(8))
     return properties | kind.outputs(properties, where)
@@ -83,7 +110,7 @@ def identifier(schema: Json, properties: Json) -> str:
 
 def _reordered(value: Any, part: Json, schema: Json) -> Any:
     while "$ref" in part:
-        named = schema["definitions"][part["$ref"].rpartition("/")[2]]
+        named = functools.reduce(dict.__getitem__, part["$ref"].split("/")[1:], schema)
         part = {key: it for key, it in part.items() if key != "$ref"} | named
     if isinstance(value, dict):
         parts = part.get("properties", {})
@@ -100,19 +127,19 @@ def _text(value: Any) -> str:
     return json.dumps(value, sort_keys=True)
 
 
-def as_read(schema: Json, properties: Json) -> Json:
-    shown = copy.deepcopy(properties)
+def as_read(kind: ResourceType, properties: Json, where: str) -> Json:
+    schema, shown = kind.schema, copy.deepcopy(kind.shown(properties, where))
     for path in _paths(schema, "writeOnlyProperties"):
         for holder, key in list(_places(shown, path)):
             del holder[key]
     return _reordered(shown, schema, schema)
 
 
-def patched(kind: ResourceType, properties: Json, patch: Any) -> Json:
+def patched(kind: ResourceType, properties: Json, patch: Any, where: str) -> Json:
     """A patch applies to what a read shows, so a write-only value is lost unless it is resent."""
     import jsonpatch
 
-    schema, before = kind.schema, as_read(kind.schema, properties)
+    schema, before = kind.schema, as_read(kind, properties, where)
     try:
         after = jsonpatch.JsonPatch(patch).apply(before)
     except (jsonpatch.JsonPatchException, jsonpatch.JsonPointerException, TypeError) as error:

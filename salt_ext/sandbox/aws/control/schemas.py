@@ -1,5 +1,6 @@
 """A few resource types. Their schemas are short, but have the traits of the real ones."""
 
+import itertools
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -15,6 +16,8 @@ class ResourceType:
     """What reads show unasked. Few schemas declare it."""
     outputs: Callable[[Json, str], Json] = lambda properties, where: {}
     """Read-only values, from the properties and ``region:account``. The others are made up."""
+    shown: Callable[[Json, str], Json] = lambda properties, where: properties
+    """The properties as the provider spells them in a read, from the same two arguments."""
 
 
 def _object(required: str = "", **properties: Json) -> Json:
@@ -168,6 +171,108 @@ _IDENTITY = _schema(
     primaryIdentifier="Id",
     readOnlyProperties="Id S3CanonicalUserId",
 )
+_CLUSTER = _schema(
+    "AWS::ECS::Cluster",
+    _object(ClusterName=_TEXT, Arn=_TEXT, Tags=_TAGS),
+    {
+        "create": "ecs:CreateCluster ecs:DescribeClusters ecs:TagResource",
+        "read": "ecs:DescribeClusters",
+        "update": "ecs:UpdateCluster ecs:TagResource ecs:UntagResource",
+        "delete": "ecs:DeleteCluster",
+        "list": "ecs:ListClusters",
+    },
+    primaryIdentifier="ClusterName",
+    readOnlyProperties="Arn",
+    createOnlyProperties="ClusterName",
+)
+_DEFINITION = _schema(
+    "AWS::ECS::TaskDefinition",
+    _object(
+        TaskDefinitionArn=_TEXT,
+        Family=_TEXT,
+        NetworkMode=_TEXT,
+        ContainerDefinitions=_set_of(
+            _object(
+                "Name Image",
+                Name=_TEXT,
+                Image=_TEXT,
+                Memory={"type": "integer"},
+                Essential={"type": "boolean"},
+                Command={"type": "array", "insertionOrder": True, "items": _TEXT},
+                Environment=_set_of(_object(Name=_TEXT, Value=_TEXT)),
+            )
+        ),
+        Tags=_TAGS,
+    ),
+    {
+        "create": "ecs:RegisterTaskDefinition ecs:DescribeTaskDefinition ecs:TagResource",
+        "read": "ecs:DescribeTaskDefinition",
+        "update": "ecs:TagResource ecs:UntagResource",
+        "delete": "ecs:DeregisterTaskDefinition",
+        "list": "ecs:ListTaskDefinitions",
+    },
+    primaryIdentifier="TaskDefinitionArn",
+    readOnlyProperties="TaskDefinitionArn",
+    createOnlyProperties="Family NetworkMode ContainerDefinitions",
+)
+_SERVICE = _schema(
+    "AWS::ECS::Service",
+    _object(
+        ServiceArn=_TEXT,
+        ServiceName=_TEXT,
+        Cluster=_TEXT,
+        TaskDefinition=_TEXT,
+        SchedulingStrategy=_TEXT | {"enum": ["DAEMON", "REPLICA"]},
+        DesiredCount={"type": "integer"},
+        Tags=_TAGS,
+    ),
+    {
+        "create": "ecs:CreateService ecs:DescribeServices ecs:TagResource",
+        "read": "ecs:DescribeServices",
+        "update": "ecs:UpdateService ecs:TagResource ecs:UntagResource",
+        "delete": "ecs:DeleteService",
+        "list": "ecs:ListServices",
+    },
+    primaryIdentifier="ServiceArn Cluster",
+    readOnlyProperties="ServiceArn",
+    createOnlyProperties="Cluster ServiceName SchedulingStrategy",
+)
+_REVISIONS = itertools.count(1)
+
+
+def _rule_outputs(rule: Json, where: str) -> Json:
+    bus = "" if rule["EventBusName"] == "default" else f"{rule['EventBusName']}/"
+    return {"Arn": f"arn:aws:events:{where}:rule/{bus}{rule['Name']}"}
+
+
+def _permission_as_shown(permission: Json, where: str) -> Json:
+    """A permission is a statement of its function's policy, which has ARNs."""
+    name, principal = (
+        permission["FunctionName"].rpartition(":function:")[2],
+        permission["Principal"],
+    )
+    return permission | {
+        "FunctionName": f"arn:aws:lambda:{where}:function:{name}",
+        "Principal": f"arn:aws:iam::{principal}:root" if principal.isdigit() else principal,
+    }
+
+
+def _definition_outputs(definition: Json, where: str) -> Json:
+    name = f"{definition.get('Family', 'task')}:{next(_REVISIONS)}"
+    return {"TaskDefinitionArn": f"arn:aws:ecs:{where}:task-definition/{name}"}
+
+
+def _definition_as_shown(definition: Json, where: str) -> Json:
+    defaults = {"Essential": True, "Command": [], "Environment": []}
+    containers = [defaults | each for each in definition.get("ContainerDefinitions", ())]
+    return definition | {"ContainerDefinitions": containers}
+
+
+def _service_outputs(service: Json, where: str) -> Json:
+    name = f"{service['Cluster'].rpartition('/')[2]}/{service.get('ServiceName', 'service')}"
+    return {"ServiceArn": f"arn:aws:ecs:{where}:service/{name}"}
+
+
 _TYPES = (
     ResourceType(
         _FUNCTION,
@@ -184,8 +289,15 @@ _TYPES = (
     ResourceType(
         _RULE,
         {"EventBusName": "default", "State": "ENABLED"},
-        lambda it, where: {"Arn": f"arn:aws:events:{where}:rule/{it['Name']}"},
+        _rule_outputs,
     ),
-    *map(ResourceType, (_PERMISSION, _GATEWAY, _IDENTITY)),
+    ResourceType(_PERMISSION, shown=_permission_as_shown),
+    ResourceType(
+        _CLUSTER,
+        outputs=lambda it, where: {"Arn": f"arn:aws:ecs:{where}:cluster/{it['ClusterName']}"},
+    ),
+    ResourceType(_DEFINITION, {"NetworkMode": "bridge"}, _definition_outputs, _definition_as_shown),
+    ResourceType(_SERVICE, {"Cluster": "default", "DesiredCount": 1}, _service_outputs),
+    *map(ResourceType, (_GATEWAY, _IDENTITY)),
 )
 TYPES = {it.schema["typeName"]: it for it in _TYPES}

@@ -1,0 +1,1 @@
+"""Checking, comparing, patching and hiding properties. Nothing in here calls AWS."""
