@@ -112,8 +112,11 @@ class Arguments(Model):
     """Delete and create again when a field differs that cannot change in place."""
     stack: Annotated[StackName | None, Selector] = None
     """The stack that owns the resource. Default: the runner's, else the profile's, else none."""
-    adopt: Flag = False
-    """Claim for `stack`, or for `replace` to move, a resource that belongs to no stack."""
+    adopt: Annotated[Flag | StackName, Field(union_mode="left_to_right")] = False
+    """
+    Take over a resource that salt-ext did not create, or that belongs to no stack. The name of
+    another stack, in place of `True`, moves the resource from that stack.
+    """
     protect: Flag | None = None
     """Refuse to delete or replace it, until a state says `protect: False`."""
     renamed_from: Name | None = None

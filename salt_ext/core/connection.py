@@ -58,6 +58,9 @@ class Host(Protocol):
     def render(self, text: str, engine: str, context: Mapping[str, Any], argument: str) -> str:
         """``text`` as a template, as ``file.managed`` would render it."""
 
+    def has_sls(self, name: str) -> bool:
+        """Return whether the running state's saltenv has an SLS of this name."""
+
     def pillar(self, key: str) -> Any:
         """The value under a key such as ``shop:token``, or None."""
 
@@ -110,6 +113,8 @@ class Work:
     warnings: list[str] = field(default_factory=list)
     left: dict[str, Resource] = field(default_factory=dict)
     """By id, what an ``absent`` state has found and left alone."""
+    adopt_from: str | None = None
+    """The stack from which the state moves its resource."""
     passed_gate: bool = False
     """The state's plan has passed the gate, so the functions that it calls need not."""
     forked: bool = False

@@ -4,12 +4,13 @@ import contextlib
 from collections.abc import Callable, Mapping
 from typing import Any, Generic, TypeVar
 
-from salt_ext.core import cautions, claims, clock, creations, gate, ownership, planner
+from salt_ext.core import cautions, claims, clock, creations, gate, leftovers, marking, planner
 from salt_ext.core.arguments import Arguments
 from salt_ext.core.connection import Connection, Work
 from salt_ext.core.errors import Blocked, CloudError, Exists, InputError, NotFound
 from salt_ext.core.journal import Journal
 from salt_ext.core.kind import Kind
+from salt_ext.core.last_applied import UNSURE, Applying
 from salt_ext.core.plan import (
     SELF,
     Changes,
@@ -22,8 +23,8 @@ from salt_ext.core.plan import (
     without_planned_ids,
 )
 from salt_ext.core.reader import Reader
-from salt_ext.core.record import record_keys
-from salt_ext.core.resource import Resource, digest
+from salt_ext.core.record import Record, record_keys
+from salt_ext.core.resource import Resource, as_list, digest
 from salt_ext.core.run import Claim, NeedsWork, Run
 from salt_ext.core.wait import NotYet, within
 
@@ -33,6 +34,10 @@ StateReturn = dict[str, Any]
 
 # Salt passes these on to a state in some versions.
 _SALT_OWN = frozenset({"aggregate", "no_log", "sfun"})
+_NO_STACK_TO_MOVE_INTO = (
+    "`adopt` names a stack, which moves the resource from that stack into this state's. "
+    "Give `stack` too."
+)
 _DONE = {"create": "created", "update": "updated", "replace": "replaced", "delete": "deleted"}
 
 
@@ -59,9 +64,14 @@ def converge(
     )
     if cloud.profile.default_tags and goal != "absent":
         wanted = kind.with_default_tags(wanted, cloud.profile.default_tags)
+    work = Work(marking.marks_for(kind, wanted, run), forked=bool(run.chunk.get("parallel")))
+    if isinstance(wanted.adopt, str):
+        if not wanted.stack:
+            return failure(name, InputError(_NO_STACK_TO_MOVE_INTO))
+        # Naming a stack gives no leave to take, or to delete, what belongs to none.
+        work.adopt_from, wanted = wanted.adopt, wanted.but(adopt=False)
     state = _State(run, cloud, kind, goal, wanted, given)
-    work = Work(ownership.marks_for(kind, wanted, run), forked=bool(run.chunk.get("parallel")))
-    with state.cloud.working(work):
+    with cloud.working(work), state.applying.active():
         try:
             report = {"name": name, **state.converge()}
         except CloudError as error:
@@ -106,6 +116,7 @@ class _State(Generic[W]):
         self.wanted, self.given = wanted, given
         self._losses: list[gate.Loss] = []
         self.what = f"{kind.noun} {wanted.name}"
+        self.applying = Applying(cloud, wanted, kind.noun)
         self.applied: list[Step] = []
         self.changes: list[Changes] = []
         self._writes_before = len(self.cloud.writes)
@@ -136,7 +147,9 @@ class _State(Generic[W]):
                 return self._report(plan, [])
             try:
                 self._apply_afresh(plan)
-                return self._report(self._verify(), self.applied)
+                verified = self._verify()
+                verified.leftovers = plan.leftovers
+                return self._report(verified, self.applied)
             finally:
                 self.run.history.batch.drop()
                 self._remember(plan)
@@ -168,7 +181,7 @@ class _State(Generic[W]):
         return gate.Consent(
             named=self.goal == "absent" and not self.run.options.destroying,
             stack=wanted.stack,
-            adopt=wanted.adopt,
+            adopt=bool(wanted.adopt),
             protect=wanted.protect,
             delete_data=wanted.delete_data or old_name,
         )
@@ -176,6 +189,8 @@ class _State(Generic[W]):
     def _gated(self, plan: Plan) -> Plan:
         """Return the plan once it has passed the gate. No other plan is ever applied."""
         gate.check_selectors(self.kind.selectors, self.given, plan)
+        for step in plan.steps:
+            self.applying.check_replace(step)
         self._losses += gate.check_plan(self._last_reader, plan, self._consent)
         return plan
 
@@ -263,7 +278,11 @@ class _State(Generic[W]):
             marks, work.marks = work.marks, {**work.marks, **step.marks}
             work.passed_gate = True
             try:
-                result = self._call(step, arguments)
+                self.cloud.check_write()
+                if step.action == "create":
+                    new = self._create(step, arguments)
+                else:
+                    self._change(step, arguments)
             except CloudError as error:
                 if error.changes is not None:
                     self.changes.append(error.changes)
@@ -274,19 +293,35 @@ class _State(Generic[W]):
                 work.marks, work.passed_gate = marks, False
             self.applied.append(step)
             self.changes.append(step.changes)
-            if step.action == "create":
-                new = [each["id"] for each in result] if isinstance(result, list) else result["id"]
-                for each in result if isinstance(result, list) else [result]:
-                    ownership.complete_record(self.kind, self.cloud, each)
-            elif step.action == "delete" and self.kind.marks_follow_create:
-                creations.settle(self.cloud, self.kind.name, self.wanted.name)
 
-    def _call(self, step: Step, arguments: Mapping[str, Any]) -> Any:
-        self.cloud.check_write()
-        if step.action != "create" or not self.kind.marks_follow_create:
-            return self.run.call(step.function, arguments)
-        with creations.unmarked_create(self.cloud, self.kind.name, self.wanted.name):
-            return self.run.call(step.function, arguments)
+    def _create(self, step: Step, arguments: Mapping[str, Any]) -> str | list[str]:
+        """Apply a create, with its values in the new resource's record. Return the id or ids."""
+        kind, cloud = self.kind, self.cloud
+        record = self.applying.for_create(step, Record.in_marks(cloud.work.marks), kind.fixed)
+        cloud.work.marks |= record.as_marks()
+        intent = creations.unmarked_create(cloud, kind.name, self.wanted.name)
+        with intent if kind.marks_follow_create else contextlib.nullcontext():
+            made = self.run.call(step.function, arguments)
+        for each in as_list(made):
+            marking.complete_record(kind, cloud, each)
+        ids = [each["id"] for each in as_list(made)]
+        self.applying.after(step, ids)
+        return ids if isinstance(made, list) else ids[0]
+
+    def _change(self, step: Step, arguments: Mapping[str, Any]) -> None:
+        """Apply any step but a create, and note what it sends for the record."""
+        kind, cloud, subject = self.kind, self.cloud, arguments.get("name")
+        ids = [subject] if step.action == "update" and isinstance(subject, str) else []
+        for each in ids:
+            sealed = self.applying.before_update(step, each)
+            found = cloud.work.reads.get((kind.name, each))
+            if found and (doubted := Record.of(found).sealed.keys() & sealed):
+                # A run that died after sending would otherwise leave the digest of the old value.
+                marking.amend_record(kind, cloud, found, sealed=dict.fromkeys(doubted, UNSURE))
+        self.run.call(step.function, arguments)
+        self.applying.after(step, ids)
+        if step.action == "delete" and kind.marks_follow_create:
+            creations.settle(cloud, kind.name, self.wanted.name)
 
     def _verify(self) -> Plan:
         """Plan again until the cloud shows all of it. Anything left over is a failure."""
@@ -307,6 +342,10 @@ class _State(Generic[W]):
                 raise NotYet(plan.failure)
             if not plan.steps:
                 return plan
+            if all(step.action == "record" for step in plan.steps) and not plan.failure:
+                # That step itself waits until the record shows, and nothing else is left.
+                self._apply(self._gated(plan).steps)
+                return plan
             quiet = all(step.action == "tidy" or not step.changes for step in plan.steps)
             if quiet or (self._completes(plan) and not self.cloud.stale_for(clock.now() - began)):
                 self._apply(self._gated(plan).steps)
@@ -315,6 +354,10 @@ class _State(Generic[W]):
 
         if plan := within(self.cloud.window, f"{self.what} to show its changes", probe):
             return plan
+        for resource_id, values in self.applying.not_taken.items():
+            # So that no later run replaces the resource, only to send the same values again.
+            if values and (found := self.cloud.work.reads.get((self.kind.name, resource_id))):
+                marking.amend_record(self.kind, self.cloud, found, created_with=values)
         if self._last_plan.failure:
             raise CloudError(f"The changes were accepted. {self._last_plan.failure}")
         raise CloudError(
@@ -341,6 +384,7 @@ class _State(Generic[W]):
             outcome = plan.outcome or ("is as declared" if plan.resource else "is absent")
         notes = [*(step.note for step in steps if step.note), *plan.notes]
         notes += [plan.failure] if plan.failure else []
+        notes += leftovers.describe(plan.leftovers, self.run.options.prune)
         report = {
             "result": None if pending else True,
             "changes": changes,
@@ -356,6 +400,8 @@ class _State(Generic[W]):
             if self.cloud.work.forked:
                 report["claims"] = [claims.portable(claim)]
         report |= gate.summary(self._losses)
+        if plan.leftovers:
+            report["leftovers"] = plain(plan.leftovers, labels=True)
         if forced_by := [name for step in steps for name in step.forced_by]:
             report["forced_by"] = list(dict.fromkeys(forced_by))
         if pending:

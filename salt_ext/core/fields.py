@@ -64,6 +64,14 @@ class Ref:
         return bool(self.as_is and re.match(self.as_is, value))
 
 
+@dataclass(frozen=True, eq=False)
+class Grants:
+    """The argument grants access or routes traffic, so it is a leftover once it leaves the file."""
+
+    none: Any
+    """The checked value that takes it all away, such as ``[]``. A prune applies this."""
+
+
 class Mark(enum.Enum):
     REQUIRED = "To create one."
     FIXED = "It cannot change in place."
@@ -71,10 +79,12 @@ class Mark(enum.Enum):
     PLACE = "It says where the resource is, so a delete leaves a namesake elsewhere."
     SELECTOR = "It narrows what is deleted or stopped, so an empty value is refused there."
     HIDDEN = "Its value is never shown or exported."
+    WRITE_ONLY = "It cannot be read back, so it is compared with a digest of what was last sent."
 
 
 Required, Fixed, CreateOnly = Mark.REQUIRED, Mark.FIXED, Mark.CREATE_ONLY
 Place, Selector, Hidden = Mark.PLACE, Mark.SELECTOR, Mark.HIDDEN
+WriteOnly = Mark.WRITE_ONLY
 
 
 @dataclass(frozen=True)
@@ -86,6 +96,7 @@ class Argument:
     api: Api | None
     ref: Ref | None
     marks: frozenset[Mark]
+    grants: Grants | None = None
 
     @property
     def name(self) -> str:
@@ -112,6 +123,7 @@ def arguments_of(model: type[BaseModel]) -> dict[str, Argument]:
             next((each for each in field.metadata if isinstance(each, Api)), None),
             next((each for each in field.metadata if isinstance(each, Ref)), None),
             frozenset(each for each in field.metadata if isinstance(each, Mark)),
+            next((each for each in field.metadata if isinstance(each, Grants)), None),
         )
         for name, field in model.model_fields.items()
     }

@@ -192,7 +192,7 @@ def _check_owner(reader: Reader, loss: Loss, consent: Consent) -> None:
     if not consent.named and not repeated and found["id"] in ownership.contested(reads):
         raise Refused(
             f"The marks of {loss.what} are on another resource too, so one of the two is a copy. "
-            "Delete the right one with an `absent` state that gives its id."
+            "Take the `salt-ext:` tags off the copy, and run again."
         )
 
 

@@ -6,12 +6,13 @@ Every other method is final. :mod:`salt_ext.core.planner` calls the hooks.
 """
 
 import dataclasses
+import functools
 import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import EllipsisType
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar, cast
 
-from salt_ext.core import dependents, discovery, duplicates
+from salt_ext.core import dependents, discovery, duplicates, last_applied
 from salt_ext.core.arguments import Arguments, unknown
 from salt_ext.core.connection import Work
 from salt_ext.core.deferred import Reference
@@ -488,8 +489,11 @@ class Kind(Finder[C], Transitional, Generic[C, W]):
 
     def changes(self, wanted: W, found: Resource, *names: str) -> Changes:
         """Return how those of the arguments ``names`` differ that are given. Every plan asks it."""
-        parts = (self.compare(wanted, found, name) for name in wanted.given(*names))
-        return {key: it for part in parts for key, it in part.items() if it["old"] != it["new"]}
+        changes: Changes = {}
+        for name in wanted.given(*names):
+            compare = functools.partial(self.compare, wanted, found, name)
+            changes |= last_applied.difference(wanted, found, name, compare)
+        return changes
 
     def check_evidence(self, found: Resource, stuck: Changes) -> None:
         """Refuse a replace that rests on what a reply left out. A provider's base class tells."""

@@ -1,65 +1,18 @@
-"""
-Which resources a state may manage or delete, and the marks that say so.
-
-| Mark | Holds |
-|---|---|
-| ``token`` | The token of the create, which shows that salt-ext made the resource |
-| ``adopted`` | ``True``, on a resource that a state without ``stack`` has adopted |
-| ``stack`` | The stack's name |
-| ``name`` | The state's name, where the provider's own can be edited |
-| ``sls`` | The SLS files that declare it, separated by spaces |
-| ``protect`` | ``True`` |
-| ``record`` | Which resource all of these were written for; see :mod:`salt_ext.core.record` |
-"""
+"""Which of the resources that a state selects it may manage, and which it may delete."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 from salt_ext.core import creations
 from salt_ext.core.arguments import Arguments
-from salt_ext.core.connection import Connection
-from salt_ext.core.errors import InputError, ProviderError
+from salt_ext.core.errors import InputError
 from salt_ext.core.fields import Selector, marked
 from salt_ext.core.kind import Kind
-from salt_ext.core.plan import Plan, Step, change, is_planned, merged
+from salt_ext.core.plan import is_planned
 from salt_ext.core.reader import Reader
-from salt_ext.core.record import LONGEST_MARK, Record, files_mark, is_proven, naming, record_keys
+from salt_ext.core.record import is_proven
 from salt_ext.core.resource import Resource, is_ours, label, mark_of, without_copies
-from salt_ext.core.run import Run
-
-
-def marks_for(kind: Kind[Any, Any], wanted: Arguments, run: Run) -> dict[str, str]:
-    """Return the marks for what the state creates."""
-    marks = {"protect": "True"} if wanted.protect else {}
-    if wanted.stack:
-        marks["stack"] = wanted.stack
-        if kind.renamable and kind.selection(wanted).by_name:
-            marks["name"] = wanted.name
-        if sls := run.chunk.get("__sls__"):
-            marks["sls"] = files_mark([str(sls)])
-    return marks | _declared_in(Record(), wanted, run).as_marks()
-
-
-def complete_record(kind: Kind[Any, Any], cloud: Connection, made: Resource) -> None:
-    """
-    Make the record of a new resource name that resource, where its create could not.
-
-    Nothing waits for this write to show, since marks with half a record are still believed.
-    """
-    held = made.get("marks") or {}
-    marks = naming(held, made)
-    if marks == held:
-        return
-    try:
-        kind.write_marks(cloud, made, {key: marks[key] for key in record_keys(marks)}, ())
-    except ProviderError as error:
-        cloud.warn(
-            f"The record of {kind.noun} {label(made)} is incomplete, so a copy of its tags could "
-            f"pass for it. The next run tries again. {error}"
-        )
-    else:
-        cloud.journal(kind.name).remember(_record_note(made), {})
 
 
 def contested(resources: Iterable[Resource]) -> set[str]:
@@ -94,7 +47,7 @@ def to_manage(kind: Kind[Any, Any], reader: Reader, wanted: Arguments) -> list[R
     reader.subjects = found
     return [
         {**each, "name": wanted.name, "tags": {**each["tags"], "Name": wanted.name}}
-        if _is_misnamed(kind, wanted, each)
+        if is_misnamed(kind, wanted, each)
         else each
         for each in found
     ]
@@ -115,6 +68,8 @@ def to_remove(kind: Kind[Any, Any], reader: Reader, wanted: Arguments) -> list[R
         missed = is_ours(each) and not (owner and wanted.stack)
         if not ours or (kind.selection(wanted).many and not owner):
             fix = f"set `stack: {owner}`" if owner else "set `adopt: True`"
+            if reader.run.options.destroying:
+                fix = f"destroy with stack={owner}" if owner else "add adopt=True"
             reason = _why_not_deleted(reader, wanted, each)
             leave(kind, reader, each, reason, fix, missed)
     return ours
@@ -130,19 +85,6 @@ def leave(
     reader.cloud.work.left[found["id"]] = shown | {"reason": text, "ours": ours}
 
 
-def completed(kind: Kind[Any, Any], reader: Reader, wanted: Arguments, plan: Plan) -> Plan:
-    """Put the steps that adopt, rename and protect before the kind's own, or refuse those."""
-    going = {each for step in plan.steps for each in step.removes}
-    steps: list[Step] = []
-    for each in reader.subjects:
-        if wanted.stack and not wanted.adopt and not _owner(reader, wanted, each):
-            _use_unowned(kind, reader, wanted, each, plan)
-        elif each["id"] not in going and not is_planned(each["id"]):
-            steps += _marking(kind, reader, wanted, each, plan)
-    plan.steps[:0] = steps
-    return plan
-
-
 def check_delete(noun: str, found: Resource) -> None:
     """Refuse the direct call of a function that does not yet declare what it destroys."""
     if mark_of(found, "protect"):
@@ -154,7 +96,7 @@ def check_delete(noun: str, found: Resource) -> None:
 
 def _why_not_deleted(reader: Reader, wanted: Arguments, found: Resource) -> str:
     """Return why ``absent`` may not delete a resource without ``adopt``, or nothing if it may."""
-    owner = _owner(reader, wanted, found)
+    owner = owner_of(reader, wanted, found)
     if owner != wanted.stack:
         return f"it belongs to the stack {owner}" if owner else "it belongs to no stack"
     if is_ours(found) or is_planned(found["id"]) or found["id"] in reader.unmarked_own:
@@ -182,7 +124,7 @@ def _look_for_unmarked_own(
             creations.settle(reader.cloud, kind.name, wanted.name)
 
 
-def _owner(reader: Reader, wanted: Arguments, found: Resource) -> str | None:
+def owner_of(reader: Reader, wanted: Arguments, found: Resource) -> str | None:
     if (owner := mark_of(found, "stack")) or not wanted.stack:
         return owner
     return wanted.stack if is_planned(found["id"]) or found["id"] in reader.unmarked_own else None
@@ -232,17 +174,24 @@ def _owned(kind: Kind[Any, Any], reader: Reader, wanted: Arguments) -> list[Reso
             for each in found
             if wanted.adopt or "copied_marks" not in each or _lists_id(wanted, each)
         ]
-    ours = [each for each in found if _owner(reader, wanted, each) == wanted.stack]
+    ours = [each for each in found if owner_of(reader, wanted, each) == wanted.stack]
+    if (source := reader.cloud.work.adopt_from) and (not ours or kind.selection(wanted).many):
+        ours += [each for each in found if mark_of(each, "stack") == source]
     unowned = [each for each in found if each not in ours and not mark_of(each, "stack")]
     if not wanted.adopt and not kind.unique_name:
         unowned = [each for each in unowned if not _is_elsewhere(kind, reader, wanted, each)]
     if not ours or (wanted.adopt and kind.selection(wanted).many):
         ours += unowned
-    if found and not ours and (kind.unique_name or found[0]["id"] == wanted.name):
+    if found and not ours and (kind.unique_name or found[0]["id"] == wanted.name or wanted.adopt):
+        owner = mark_of(found[0], "stack")
+        why, fix = (
+            ("the provider allows only one of that name", f"give {wanted.stack}'s another name")
+            if kind.unique_name or not wanted.adopt
+            else ("`adopt: True` takes only what belongs to none", "drop `adopt` to make another")
+        )
         raise InputError(
-            f"The {kind.noun} {label(found[0])} belongs to the stack {mark_of(found[0], 'stack')}, "
-            f"and the provider allows only one of that name. Give the one of {wanted.stack} "
-            "another name."
+            f"The {kind.noun} {label(found[0])} belongs to the stack {owner}, and {why}. "
+            f"Set `adopt: {owner}` to move it into {wanted.stack}, or {fix}."
         )
     return ours
 
@@ -265,94 +214,14 @@ def _renamed(kind: Kind[Any, Any], reader: Reader, wanted: Arguments) -> list[Re
     return [each for each in found if mark_of(each, "stack") in owners]
 
 
-def _is_misnamed(kind: Kind[Any, Any], wanted: Arguments, found: Resource) -> bool:
+def is_misnamed(kind: Kind[Any, Any], wanted: Arguments, found: Resource) -> bool:
     named = wanted.name in (found.get("name"), found["id"], found.get("arn"))
     return kind.renamable and not named and kind.selection(wanted).by_name
 
 
-def _use_unowned(
-    kind: Kind[Any, Any], reader: Reader, wanted: Arguments, found: Resource, plan: Plan
-) -> None:
-    differing = [*merged(step.changes for step in plan.steps)]
-    differing += ["name"] * _is_misnamed(kind, wanted, found) + ["protect"] * bool(wanted.protect)
-    if differing:
-        raise InputError(
-            f"The {kind.noun} {label(found)} belongs to no stack, and differs in: "
-            f"{', '.join(differing)}. Set `adopt: True` to claim it, or use another name."
-        )
-    reader.cloud.warn(
-        f"The {kind.noun} {label(found)} belongs to no stack. It is used as it is; "
-        "`adopt: True` claims it."
-    )
+def __getattr__(name: str) -> Any:  # transitional
+    import importlib
 
-
-def _marking(
-    kind: Kind[Any, Any], reader: Reader, wanted: Arguments, found: Resource, plan: Plan
-) -> Iterator[Step]:
-    held, marks = found.get("marks") or {}, marks_for(kind, wanted, reader.run)
-    marks = {key: value for key, value in marks.items() if key not in record_keys(marks)}
-    if found["id"] == wanted.name:
-        marks.pop("name", None)
-    if "sls" in marks:
-        marks["sls"] = _declarers(reader.run, found)
-    adopting = wanted.adopt or found["id"] in reader.unmarked_own
-    if adopting and not wanted.stack and not is_ours(found):
-        marks["adopted"] = "True"
-    put = {key: value for key, value in marks.items() if held.get(key) != value}
-    remove = ["protect"] if wanted.protect is False and "protect" in held else []
-    changes = merged(
-        change(key, held.get(key), put.get(key)) for key in (*put, *remove) if key != "name"
-    )
-    changes = changes or (change("name", held.get("name"), wanted.name) if put else {})
-    if put or _keeps_a_record(kind, reader, wanted, found):
-        record = _declared_in(Record.of(found), wanted, reader.run).for_resource(found).as_marks()
-        put |= {key: value for key, value in record.items() if held.get(key) != value}
-        # Once the record names this resource, the rest of a copy's marks would be believed.
-        stale = {*record_keys(held), *found.get("copied_marks", ())} - {*record, *marks, "protect"}
-        remove += sorted(stale)
-    if put and not changes and reader.run.test:
-        plan.notes.append("An apply would bring its record up to date.")
-    elif put or remove:
-        # The mark comes first: by it the next run finds a resource whose rename was cut short.
-        more = kind.beside_marks(reader, wanted)
-        yield kind.step("set_marks", found, changes, marks=put, remove=remove, **more)
-    if _is_misnamed(kind, wanted, found):
-        renaming = change("name", found.get("name"), wanted.name)
-        yield kind.step("set_tags", found, renaming, tags={"Name": wanted.name})
-
-
-def _keeps_a_record(
-    kind: Kind[Any, Any], reader: Reader, wanted: Arguments, found: Resource
-) -> bool:
-    """Return whether to bring the record up to date, though no other mark changes."""
-    if not wanted.stack and not record_keys(found.get("marks") or {}):
-        return False
-    record = Record.of(found)
-    if record == record.for_resource(found):
-        return True
-    # A record must not vouch for what may be a copy. And a read may not show a recent record yet.
-    doubtful = not wanted.adopt and found["id"] in contested(reader.subjects)
-    return not doubtful and not reader.cloud.journal(kind.name).recall(_record_note(found))
-
-
-def _record_note(found: Resource) -> str:
-    return f"record:{found['id']}"
-
-
-def _declared_in(record: Record, wanted: Arguments, run: Run) -> Record:
-    saltenv = run.chunk.get("__env__")
-    return record.with_saltenv(str(saltenv)) if wanted.stack and saltenv else record
-
-
-def _declarers(run: Run, found: Resource) -> str:
-    """An SLS stays on the list until a run has it, and it does not declare the resource."""
-    own, names = str(run.chunk["__sls__"]), Record.of(found).files
-    # Old marks hold a name with a space as it is, where it reads as two names.
-    if names == (own,) or mark_of(found, "sls") == own:
-        return files_mark([own])
-    chunks = run.history.chunks
-    same = (run.chunk.get("state"), run.chunk.get("name"))
-    declaring = {it.get("__sls__") for it in chunks if (it["state"], it["name"]) == same}
-    silent = {it.get("__sls__") for it in chunks} - declaring
-    text = files_mark({own, *names} - silent)
-    return text if len(text) <= LONGEST_MARK else files_mark([own])
+    if name not in ("marks_for", "complete_record"):
+        raise AttributeError(name)
+    return getattr(importlib.import_module("salt_ext.core.marking"), name)

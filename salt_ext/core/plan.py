@@ -115,8 +115,12 @@ class Step:
     arguments: dict[str, Any] = field(repr=False)
     changes: Changes = field(default_factory=dict)
     """Empty for a step that only waits. Never holds a secret, or an id that is not yet known."""
-    action: Literal["create", "update", "replace", "delete", "tidy"] = "update"
-    """What it does to the state's own resource. ``tidy`` removes a twin of it."""
+    action: Literal["create", "update", "replace", "delete", "tidy", "record"] = "update"
+    """
+    What it does to the state's own resource.
+
+    ``tidy`` deletes a duplicate of it. ``record`` writes only its record, and shows no changes.
+    """
     makes: Sequence[tuple[str, Resource]] = ()
     """The kind and the planned values of what it makes, for later states of a dry run."""
     removes: Sequence[str | tuple[str, str]] = ()
@@ -152,6 +156,10 @@ class Plan:
     extra: dict[str, Any] = field(default_factory=dict)
     """More keys for the state's return."""
     notes: list[str] = field(default_factory=list)
+    leftovers: list[dict[str, Any]] = field(default_factory=list)
+    """Access that the state no longer names. Each has ``argument``, and ``holds`` for its value."""
+    released: set[str] = field(default_factory=set)
+    """The arguments that once granted access and now hold nothing, which the record can forget."""
     outcome: str | None = None
     """Words in place of "is as declared" or "is absent", where neither is true."""
     failure: str | None = None

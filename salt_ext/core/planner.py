@@ -7,9 +7,10 @@ method for a goal. It builds that method from the functions here.
 
 import dataclasses
 import functools
+from collections.abc import Mapping
 from typing import Any
 
-from salt_ext.core import ownership
+from salt_ext.core import leftovers, marking, ownership
 from salt_ext.core.dependents import holding_references
 from salt_ext.core.details import details_of
 from salt_ext.core.errors import CloudError, InputError, NotFound
@@ -23,6 +24,17 @@ from salt_ext.core.resource import Resource, is_ours, label, mark_of, superseded
 def plan(kind: Kind[Any, W], goal: str, reader: Reader, wanted: W) -> Plan:
     """Return the whole plan of a state, with the steps that adopt, rename and protect."""
     wanted = kind.prepare(reader, wanted)
+
+    def plan_with(more: Mapping[str, Any]) -> Plan:
+        return _for_goal(kind, goal, reader, wanted.but(**more))
+
+    result = _for_goal(kind, goal, reader, wanted)
+    if goal != "absent":
+        result = leftovers.with_leftovers(reader, kind.name, wanted, result, plan_with)
+    return marking.completed(kind, reader, wanted, result)
+
+
+def _for_goal(kind: Kind[Any, W], goal: str, reader: Reader, wanted: W) -> Plan:
     if custom := getattr(kind, goal, None):
         result: Plan = custom(reader, wanted)
     else:
@@ -31,7 +43,7 @@ def plan(kind: Kind[Any, W], goal: str, reader: Reader, wanted: W) -> Plan:
         result = kind.finish(reader, wanted, result)
         if result.resource and not any(step.forced_by for step in result.steps):
             result.failure = failure_of(kind, result.resource)
-    return ownership.completed(kind, reader, wanted, result)
+    return result
 
 
 # present

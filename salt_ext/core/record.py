@@ -11,7 +11,7 @@ do not fit go on in ``record-b``, ``record-c`` and so on. Every character is one
 import re
 import string
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from urllib.parse import unquote
 
 from salt_ext.core.resource import Resource, digest, mark_of
@@ -19,6 +19,8 @@ from salt_ext.core.resource import Resource, digest, mark_of
 LONGEST_MARK = 256
 _VERSION = "v1"
 _MARKS = ("record", *(f"record-{letter}" for letter in string.ascii_lowercase[1:]))
+_BY_ARGUMENT = {"granted": "grants", "sealed": "sent", "spellings": "as", "created_with": "made"}
+"""The fields of a record that hold a value for each argument, and their keys in the mark."""
 _KEPT_ON_A_COPY = ("protect",)
 """A copy of a protected resource is probably its backup, so the copy stays protected."""
 
@@ -33,6 +35,14 @@ class Record:
     """The environments whose files have declared the resource. Old marks name none."""
     files: tuple[str, ...] = ()
     """The SLS files that declare the resource. They are stored in the mark ``sls``."""
+    granted: Mapping[str, str] = field(default_factory=dict)
+    """The arguments that grant access and that the stack has set, each with the SLS that did."""
+    sealed: Mapping[str, str] = field(default_factory=dict)
+    """By argument, a salt and a slow digest of the write-only value that was last sent."""
+    spellings: Mapping[str, str] = field(default_factory=dict)
+    """By argument, one digest of a value that was sent and of the way that the cloud shows it."""
+    created_with: Mapping[str, str] = field(default_factory=dict)
+    """By argument, a digest of the value that the create sent, where that cannot change."""
 
     @classmethod
     def of(cls, resource: Resource) -> "Record":
@@ -45,11 +55,17 @@ class Record:
         for word in " ".join(marks[key] for key in record_keys(marks)).split():
             key, _, value = word.partition("=")
             fields.setdefault(key, []).append(value)
+
+        def by_argument(key: str) -> dict[str, str]:
+            pairs = (each.partition(":") for each in fields.get(key, ()))
+            return {name: _unescaped(value) for name, _, value in pairs}
+
         return cls(
             identity=next(iter(fields.get("id", ())), None),
             incarnation=next(iter(fields.get("of", ())), None),
             saltenvs=tuple(map(_unescaped, fields.get("env", ()))),
             files=tuple(map(_unescaped, marks.get("sls", "").split())),
+            **{name: by_argument(key) for name, key in _BY_ARGUMENT.items()},
         )
 
     def for_resource(self, resource: Resource) -> "Record":
@@ -83,6 +99,9 @@ class Record:
         if self.incarnation:
             yield f"of={self.incarnation}"
         yield from (f"env={_escaped(each)}" for each in self.saltenvs)
+        for name, key in _BY_ARGUMENT.items():
+            for argument, value in sorted(getattr(self, name).items()):
+                yield f"{key}={argument}:{_escaped(value)}"
 
 
 def record_keys(marks: Mapping[str, str]) -> list[str]:

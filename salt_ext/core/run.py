@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +14,8 @@ from salt_ext.core.resource import Resource
 Chunk = Mapping[str, Any]
 Claim = dict[str, Any]
 """What a state wants of its resources, and of slots outside them."""
+_PLACES = ("stack", "profile", "region", "vpc")
+"""Namesakes that differ in one of these arguments are different resources."""
 
 
 class NeedsWork(BaseException):
@@ -41,6 +43,10 @@ class RunOptions:
     lock: str | None = None
     delete_data: bool = False
     adopt: bool = False
+    prune: bool = False
+    """States clear their leftovers."""
+    retired: frozenset[str] = frozenset()
+    """The SLS files that are gone for good, so that a prune may take what they left."""
     destroying: bool = False
     """The runner wrote the ``absent`` states itself, so they delete only what is proven ours."""
     reviewed: Reviewed | None = None
@@ -185,6 +191,26 @@ class Run:
     @property
     def options(self) -> RunOptions:
         return self.local.options
+
+    def has_file(self, sls: str) -> bool:
+        """Return whether the run has a state from this SLS."""
+        return any(each.get("__sls__") == sls for each in self.history.chunks)
+
+    def files_that_give(self, argument: str, names: Collection[str | None] = ()) -> set[str]:
+        """
+        Return the files of the states that may give an argument for the running state's resource.
+
+        ``names`` are further names of that resource. A null counts, since it may be an unset key.
+        """
+        own, declared = self.chunk, self.history.declared
+        keys = {(own["state"], str(name).strip()) for name in (own["name"], *names) if name}
+        return {
+            str(each.get("__sls__"))
+            for key in keys
+            for each in declared.get(key, ())
+            if argument in each
+            and all(each.get(it) == own.get(it) for it in _PLACES if it in each and it in own)
+        }
 
     def declares(self, kind: str, name: str, stack: str) -> bool:
         chunks = self.history.declared.get((kind, name), ())

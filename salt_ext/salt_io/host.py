@@ -58,6 +58,9 @@ class SaltHost:
             )
         return text
 
+    def has_sls(self, name: str) -> bool:
+        return name in self._scope["__salt__"]["cp.list_states"](self._saltenv)
+
     def pillar(self, key: str) -> Any:
         """Not through ``pillar.get``, which masks values on Salt 3008."""
         return traverse_dict_and_list(self._scope["__pillar__"], key)

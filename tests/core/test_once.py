@@ -177,6 +177,8 @@ def test_losing_the_journal_after_the_window_loses_nothing(cloud, minion, apply,
     clock.sleep(30)
     minion.forget()
 
+    # This run only completes the record, which the killed one could not.
+    assert apply("aws_vpc.present", "it", **MAIN)["changes"] == {}
     unchanged("aws_vpc.present", "it", **MAIN)
 
 

@@ -186,3 +186,18 @@ def test_a_killed_replace_is_finished_by_the_next_run(cloud, minion, apply, vpc)
     assert run()["result"] is True
     (left,) = cloud.aws("ec2").describe_vpcs(VpcIds=cloud.true_ids("vpc"))["Vpcs"]
     assert left["CidrBlock"] == "10.9.0.0/16"
+
+
+def test_adopt_moves_resources_from_another_stack(cloud, highstate, refused, tags):
+    made = highstate(network("old")).ok()
+    assert "Set `adopt: old`" in refused(VPC, "main", stack="new", adopt=True, **MAIN)
+    moved = {
+        "main": state(VPC, stack="new", adopt="old", **MAIN),
+        "web": state("aws_subnet.present", stack="new", adopt="old", vpc="main"),
+    }
+
+    assert highstate(moved, test=True).ok().changes == highstate(moved).ok().changes != {}
+
+    assert {tags(each["resource"]["id"])["salt-ext:stack"] for each in made.values()} == {"new"}
+    assert len(cloud.true_ids("vpc")) == 1
+    highstate(moved).unchanged()

@@ -1,0 +1,95 @@
+"""
+Access that a state once granted, and no longer names.
+
+An argument that a state leaves out is unmanaged, so taking the line ``ingress`` out of a file would
+leave the port open unnoticed. Under ``stack`` the record lists the arguments that are marked
+``Grants`` and that the stack has set. One that no state of the run gives any more is a leftover
+while the cloud still holds something in it. Plan and drift show it, and a prune clears it.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+from salt_ext.core.arguments import Arguments
+from salt_ext.core.fields import arguments_of
+from salt_ext.core.plan import Plan, merged
+from salt_ext.core.reader import Reader
+from salt_ext.core.record import Record
+from salt_ext.core.resource import Resource, handles_of, mark_of
+
+
+def granted_by(wanted: Arguments) -> set[str]:
+    """Return the arguments by which a state takes charge of some access."""
+    # A state that only adds to a list does not answer for the rest of that list.
+    if not wanted.stack or getattr(wanted, "purge", True) is False:
+        return set()
+    granting = (name for name, each in arguments_of(type(wanted)).items() if each.grants)
+    return set(wanted.given(*granting))
+
+
+def with_leftovers(
+    reader: Reader,
+    kind_name: str,
+    wanted: Arguments,
+    plan: Plan,
+    plan_with: Callable[[Mapping[str, Any]], Plan],
+) -> Plan:
+    """
+    Return the plan with its leftovers listed. In a prune, the plan also clears them.
+
+    ``plan_with`` plans the state again with more arguments.
+    """
+    arguments, run = arguments_of(type(wanted)), reader.run
+    abandoned = {
+        name: (sls, grants.none)
+        for each in reader.subjects
+        for name, sls in _abandoned(reader, wanted, each).items()
+        if name in arguments and (grants := arguments[name].grants)
+    }
+    if not abandoned or run.chunk.get("state") != kind_name:
+        return plan
+    changes, leftovers, cleared = merged(step.changes for step in plan.steps), [], {}
+    for name, (sls, nothing) in sorted(abandoned.items()):
+        clearing = merged(step.changes for step in plan_with({name: nothing}).steps)
+        if not (held := {key: it["old"] for key, it in clearing.items() if changes.get(key) != it}):
+            continue
+        entry = {"kind": kind_name, "id": reader.subjects[0]["id"], "name": wanted.name}
+        entry |= {"argument": name, "holds": held.get(name, held)}
+        # A file that is not here may be another repository's, which still gives the argument.
+        if run.has_file(sls) or sls in run.options.retired:
+            cleared[name] = nothing
+        else:
+            entry["needs_retire"] = sls
+        leftovers.append(entry)
+    if cleared and run.options.prune:
+        plan = plan_with(cleared)
+    plan.leftovers += leftovers
+    plan.released = abandoned.keys() - {each["argument"] for each in leftovers}
+    return plan
+
+
+def describe(leftovers: Sequence[Mapping[str, Any]], pruning: bool) -> Iterator[str]:
+    """Yield a sentence for each leftover that this run does not clear."""
+    for each in leftovers:
+        sls = each.get("needs_retire")
+        if sls or not pruning:
+            how = f"prune=True retire={sls}" if sls else "prune=True"
+            yield f"It still has the `{each['argument']}` that left the file; {how} clears that."
+
+
+def _abandoned(reader: Reader, wanted: Arguments, found: Resource) -> dict[str, str]:
+    """Return the granting arguments that no state may still give, each with the SLS that did."""
+    record, run = Record.of(found), reader.run
+    names = record.granted.keys() - granted_by(wanted)
+    if not names or not wanted.stack or mark_of(found, "stack") != wanted.stack:
+        return {}
+    # The files of another environment are not in this run, and may give any of them.
+    if set(record.saltenvs) - {run.chunk.get("__env__")}:
+        return {}
+    return {
+        name: sls
+        for name, sls in record.granted.items()
+        if name in names
+        and not run.files_that_give(name, handles_of(found, wanted.stack))
+        and (run.has_file(sls) or not reader.cloud.host.has_sls(sls))
+    }
