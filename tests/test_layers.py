@@ -1,5 +1,7 @@
 """Calls go one way, as docs/architecture.md says."""
 
+import ast
+import graphlib
 import re
 from pathlib import Path
 
@@ -45,3 +47,20 @@ def test_one_file_touches_the_internals_of_salt():
     assert offenders("[!s]*", inner) + offenders("s[at][al]*", inner) == [
         str(PACKAGE / "salt_io" / "compat.py")
     ]
+
+
+def imports_of(path):
+    """Yield the modules of `core/` that a file imports, also only for types or in a function."""
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.ImportFrom) and node.module == "salt_ext.core":
+            yield from (each.name for each in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module.startswith("salt_ext.core."):
+            yield node.module.split(".")[2]
+
+
+def test_the_core_has_no_import_circle():
+    graph = {path.stem: set(imports_of(path)) for path in PACKAGE.glob("core/*.py")}
+
+    order = list(graphlib.TopologicalSorter(graph).static_order())
+
+    assert order.index("finder") < order.index("kind") < order.index("planner")
