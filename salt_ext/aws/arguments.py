@@ -40,7 +40,7 @@ class Tagged(AwsArguments):
 
 
 def to_api(model: type[BaseModel], values: Mapping[str, Any]) -> Reply:
-    """Those of ``values`` that have an ``Api`` marker, as the parameters of a request."""
+    """Return those of ``values`` that have an ``Api``, as the parameters of a request."""
     params: Reply = {}
     for name, each in arguments_of(model).items():
         if each.api and values.get(name) is not None:
@@ -57,7 +57,7 @@ def _sent(value: Any) -> Any:
 
 
 def from_api(model: type[BaseModel], item: Reply) -> Resource:
-    """What a reply's item shows of the arguments that have an ``Api`` marker."""
+    """Return what an item of a reply shows for each argument that has an ``Api``."""
     found = {}
     for each in arguments_of(model).values():
         if each.api and Hidden not in each.marks:
@@ -71,7 +71,7 @@ def chunks(items: Sequence[Any], size: int) -> Iterator[list[Any]]:
 
 
 def spelled(*choices: str, others: str | None = None) -> BeforeValidator:
-    """Annotates one of ``choices`` in any letter case, or what starts with ``others``."""
+    """Return a validator for ``choices`` in any letter case, or for the prefix ``others``."""
     known = {choice.lower(): choice for choice in choices}
 
     def check(value: Any) -> str:

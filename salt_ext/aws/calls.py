@@ -16,13 +16,15 @@ HELD = ("DependencyViolation", "InvalidGroup.InUse", "DeleteConflict", "Resource
 
 @dataclass(frozen=True)
 class Create:
+    """The call that makes a resource, and what keeps a repeat of it from making a second."""
+
     call: str
     id: str | None
     """The JMESPath of the new id in the reply. None if the name is the id."""
     waiter: str | None = None
     """The waiter for a new resource. Without one, it is ready once a read shows it."""
     name: str | None = None
-    """The parameter for the name, where that is not a tag."""
+    """The parameter for the name, if the name is not a tag."""
     token: str | None = None
     """The parameter for a client token, with which a repeat makes nothing new."""
     conflicts: tuple[str, ...] = ()
@@ -37,6 +39,8 @@ class Create:
 
 @dataclass(frozen=True)
 class Delete:
+    """The call that deletes a resource."""
+
     call: str
     waiter: str | None = None
     """The waiter for the delete. Without one, the resource is gone once no read shows it."""
@@ -48,7 +52,7 @@ class Delete:
 
 @dataclass(frozen=True)
 class Tagging:
-    """The shapes of their parameters come from botocore's model."""
+    """The calls that add and remove tags. botocore's model tells the shape in which tags go."""
 
     add: str
     remove: str
@@ -67,7 +71,7 @@ class Tagging:
 
 
 def action(call: str) -> str:
-    """``create_vpc`` is ``CreateVpc``. IAM takes an action in any letter case."""
+    """Return a call's IAM action: ``CreateVpc`` for ``create_vpc``. IAM ignores letter case."""
     return call if "_" not in call else call.title().replace("_", "")
 
 
@@ -75,7 +79,7 @@ def Update(
     call: str, *fields: str, text: str, together: bool = False, waiter: str | None = None
 ) -> Callable[..., Resource]:
     """
-    An operation that sets ``fields`` in one call, and returns once a read shows them.
+    Return an operation that sets ``fields`` in one call, and ends once a read shows them.
 
     With ``together`` the call resets what it is not given, so the others keep their values.
     """

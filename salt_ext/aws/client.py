@@ -32,7 +32,7 @@ READS = ("Describe", "Get", "List", "Head", "Scan", "AssumeRole")
 
 @dataclass
 class _Known:
-    """What the copies of an account have learnt between them."""
+    """What all the copies of one :class:`Account` share."""
 
     account: str | None = None
     reached: set[str] = field(default_factory=set)
@@ -60,7 +60,7 @@ class Account(Connection):
         return Api(self, "iam")
 
     def api(self, service: str) -> "Api":
-        """Any service, by botocore's name for it."""
+        """Return any service, by botocore's name for it."""
         return Api(self, service)
 
     @property
@@ -124,24 +124,24 @@ class Account(Connection):
         return self.wait(f"AWS to accept {_action(client, operation)}", probe, _LAG_TIMEOUT)
 
     def send(self, service: str, operation: str, params: Mapping[str, Any]) -> Reply:
-        """One call, repeated only for throttling and passing errors."""
+        """Make one call, and repeat it only for throttling and other errors that pass."""
         return self._retried(self.session.client(service), service, operation, dict(params))
 
     def parameters(self, service: str, operation: str) -> Mapping[str, Any]:
-        """The shape of each parameter of a call."""
+        """Return botocore's shape of each parameter of a call."""
         client = self.session.client(service)
         shape = client.meta.service_model.operation_model(_action(client, operation)).input_shape
         return shape.members if shape else {}
 
     @staticmethod
     def method(action: str) -> str:
-        """``DescribeVpcs`` is ``describe_vpcs``."""
+        """Return boto3's name for an action: ``describe_vpcs`` for ``DescribeVpcs``."""
         from botocore import xform_name
 
         return str(xform_name(action))
 
     def shared_path(self, *key: str) -> Path:
-        """In Salt's cache, for what all processes with this identity and region share."""
+        """Return a path in Salt's cache that all processes of this identity and region share."""
         return self.cache / "rates" / digest(self.place(""), self.identity(), key)
 
     def _bucket_path(self, service: str, action: str) -> Path:
@@ -179,7 +179,7 @@ class Account(Connection):
             try:
                 return self._send(client, service, operation, params)
             except ProviderError as error:
-                # What has never answered is more likely the wrong address than a bad moment.
+                # An endpoint that has never answered is more likely mistyped than busy.
                 silences += _SILENT_TRIES if error.code == "Timeout" else 1
                 if endpoint not in known.reached and not sending and silences >= _SILENT_TRIES:
                     known.dead[endpoint] = CloudError(str(error))
@@ -241,11 +241,11 @@ class Api:
         return functools.partial(self._account.call, self._service, operation)
 
     def all(self, operation: str, items: str, **params: Any) -> list[Any]:
-        """What the JMESPath ``items`` finds in every page. Each page is retried by itself."""
+        """Return what the JMESPath ``items`` finds in all pages. Each page is retried alone."""
         return list(self.each(operation, items, **params))
 
     def each(self, operation: str, items: str, **params: Any) -> Iterator[Any]:
-        """The same, with no page read before it is needed."""
+        """Yield what :meth:`all` returns, and read no page before it is needed."""
         from botocore.paginate import Paginator
 
         call, session = getattr(self, operation), self._account.session

@@ -53,7 +53,7 @@ def is_not_found(error: ProviderError) -> bool:
 
 
 def translate(error: Exception, service: str, action: str, endpoint: str) -> CloudError | None:
-    """Our error for ``error``, or None if it is not botocore's."""
+    """Return our error for one of botocore's, or None for any other error."""
     from botocore import exceptions as sdk
     from botocore.parsers import ResponseParserError
 

@@ -18,7 +18,7 @@ _UNKNOWN = re.compile(
 
 
 def of_references(aws: Account, profile: str | None = None) -> Callable[[ProviderError], bool]:
-    """For ``lagging``, in a call whose references have all just been seen."""
+    """Return a test for ``lagging``, for a call that names only resources just seen."""
     end, late_profile = clock.now() + aws.window, instance_profile.lag(aws, profile)
 
     def is_late(error: ProviderError) -> bool:

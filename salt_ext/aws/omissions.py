@@ -1,4 +1,4 @@
-"""Nearly every field of a reply is optional in AWS's models, even a resource's id."""
+"""Explains a reply that lacks a field. In AWS's models nearly every field is optional."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -9,7 +9,7 @@ from salt_ext.core.errors import Incomplete
 
 
 def explained(error: Exception, operations: Sequence[Any]) -> Incomplete | None:
-    """Our error, if ``error`` is for a field that a reply to one of ``operations`` has left out."""
+    """Return our error if a reply to one of ``operations`` caused ``error`` by a missing field."""
     if isinstance(error, JMESPathTypeError) and error.current_value is None and operations:
         return Incomplete(f"AWS's reply to {operations[-1].name}", "a field that it should have")
     for each in reversed(operations) if isinstance(error, KeyError) else ():

@@ -19,7 +19,7 @@ def is_read(name: str) -> bool:
 
 
 def reads(kind_name: str) -> list[str]:
-    """The actions that read a kind, with all its details, and list what a stack owns."""
+    """Return the actions that read a kind with all its details, and list what a stack owns."""
     kind = registry.kind(kind_name)
     operations = operations_of(type(kind))
     calls = [it for name in ("get", "list_", "owned") for it in operations[name].calls]
@@ -31,7 +31,7 @@ def needed(
     kind_name: str, goal: str = "present", given: Collection[str] | None = None
 ) -> list[str]:
     """
-    The actions of a state with the arguments ``given`` (None: any) and the function ``goal``.
+    Return the actions of a state with the function ``goal`` and the arguments ``given``, or any.
 
     ``present`` needs the delete as well, for a replace and for the duplicate of a lost create.
     """

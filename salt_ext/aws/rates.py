@@ -23,7 +23,11 @@ _ROUTE53 = (50, 10)
 
 
 def bucket_of(service: str, action: str, narrowed: bool, factor: float) -> Bucket | None:
-    """None where no rate is published. ``narrowed``: the call has a filter, an id or a page."""
+    """
+    Return the call's token bucket, or None where AWS publishes no rate.
+
+    A call is ``narrowed`` if it has a filter, an id or a page size.
+    """
     if service not in ("ec2", "route53") or not factor:
         return None
     if service == "route53":
@@ -36,5 +40,5 @@ def bucket_of(service: str, action: str, narrowed: bool, factor: float) -> Bucke
 
 
 def is_account_wide(service: str) -> bool:
-    """Whether all of a service's actions, in all regions, take from one bucket."""
+    """Return whether all of a service's actions, in all regions, take from one bucket."""
     return service == "route53"

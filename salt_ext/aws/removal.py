@@ -1,4 +1,4 @@
-"""Deleting: wait while the holders are leaving, and otherwise fail soon and name them."""
+"""A delete waits while the resource's dependents are leaving. If one stays, it fails soon."""
 
 from collections.abc import Callable, Collection
 
@@ -54,7 +54,7 @@ def when_free(
 
 
 def when_unused(aws: Account, what: str, holders: Callable[[], list[Resource]]) -> None:
-    """For what AWS would delete from under its users: fail while any of them is staying."""
+    """Fail if a dependent stays. Use it where AWS would delete a resource that is in use."""
     staying: list[Resource] = []
 
     def probe() -> bool:

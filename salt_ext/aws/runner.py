@@ -38,7 +38,7 @@ def policies(
     delegated: Iterable[tuple[str, str]],
 ) -> tuple[Policy, Policy]:
     """
-    Two IAM policies: one for all jobs, and one for dry runs.
+    Return two IAM policies: one for all jobs, and one for dry runs.
 
     ``states`` are kinds, each with a goal and the arguments given (None: any). Resources of the
     ``listed`` kinds are only read. ``delegated`` is what :func:`delegated` gives.
@@ -60,7 +60,7 @@ def policies(
 def delegated(
     aws: Account, kind_name: str, given: Mapping[str, Any], removes: bool
 ) -> list[tuple[str, str]]:
-    """The actions that depend on a state's values, each after its purpose."""
+    """Return the purpose and the name of each action that depends on a state's values."""
     kind: Any = registry.kind(kind_name)
     purposes = ("read", "delete") if removes else ("read", "create", "delete")
     return [(purpose, it) for purpose in purposes for it in kind.delegated(aws, given, purpose)]

@@ -107,7 +107,7 @@ class Session:
         return self._clients[service]
 
     def document(self, service: str, sort: str) -> dict[str, Any]:
-        """One of a service's models, such as ``waiters-2``. Empty if it has none."""
+        """Return one of a service's models, such as ``waiters-2``, or nothing if it has none."""
         _boto()
         from botocore.exceptions import DataNotFoundError
 
@@ -121,7 +121,7 @@ class Session:
         return found
 
     def secrets(self) -> set[str]:
-        """The credentials in use, read without renewing them."""
+        """Return the credentials in use, without renewing them."""
         holders = (self._configured(lambda: self._sdk.get_credentials()), self._role)
         fields = ("access_key", "secret_key", "token", "_access_key", "_secret_key", "_token")
         return {text for each in holders if each for f in fields if (text := vars(each).get(f))}

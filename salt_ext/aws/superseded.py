@@ -1,4 +1,4 @@
-"""Views that our own recent write has superseded, and that a stale read may still give."""
+"""Remembers how a resource looked before our last write, so that a stale read is not believed."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass

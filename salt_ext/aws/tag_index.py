@@ -1,5 +1,5 @@
 """
-What a stack owns, for kinds whose own listings show no tags: the Resource Groups Tagging API.
+The Resource Groups Tagging API tells what a stack owns, for kinds whose listings show no tags.
 
 The index trails the services, and keeps a deleted resource for a while. So a kind takes from it
 only the tags of what its own listing has.
@@ -21,7 +21,7 @@ _KEPT_FOR = 10.0
 
 def owned(aws: Account, stack: str, service: str) -> dict[str, Resource]:
     """
-    By ARN, the ``token``, ``tags`` and ``marks`` of a stack's resources in this region.
+    Return by ARN the ``token``, ``tags`` and ``marks`` of a stack's resources in this region.
 
     ``service`` is as an ARN spells it. One listing serves all kinds, until something is written.
     """
@@ -34,7 +34,7 @@ def owned(aws: Account, stack: str, service: str) -> dict[str, Resource]:
 
 
 def of_type(aws: Account, resource_type: str) -> dict[str, Resource]:
-    """The same for a type such as ``acm:certificate``. Empty if the index may not be read."""
+    """Return by ARN the tags of a type such as ``acm:certificate``, or nothing if denied."""
     return _read(aws, ResourceTypeFilters=[resource_type], done=DENIED)
 
 

@@ -39,13 +39,13 @@ def ours(service: str) -> dict[str, Any]:
 
 
 def models(aws: Account, service: str) -> dict[str, Any]:
-    """A service's waiter models by name, in botocore's format."""
+    """Return a service's waiter models by name, in botocore's format."""
     stock = aws.session.document(service, "waiters-2").get("waiters", {})
     return {**stock, **ours(service)}
 
 
 def config_of(aws: Account, service: str, name: str) -> tuple[str, Any]:
-    """A waiter's own name and its model. ``name`` may be in snake case, as boto3 has it."""
+    """Return a waiter's own name and its model. ``name`` may be in boto3's snake case."""
     from botocore.waiter import SingleWaiterConfig
 
     known = models(aws, service)
@@ -57,7 +57,7 @@ def config_of(aws: Account, service: str, name: str) -> tuple[str, Any]:
 
 
 def error_reply(code: str, status: int | None = None) -> Reply:
-    """A refusal, as botocore hands it to a waiter."""
+    """Return a refusal as botocore hands it to a waiter."""
     return {
         "Error": {"Code": code, "Message": code},
         "ResponseMetadata": {"HTTPStatusCode": status},
@@ -124,7 +124,7 @@ def wait(
 
 
 def describe(config: Any, reply: Reply) -> str:
-    """What a reply shows of what the waiter is looking at."""
+    """Return in words the status that a waiter looks at in a reply."""
     if code := reply.get("Error", {}).get("Code"):
         return f"not visible ({code})"
     for path in (each.argument for each in config.acceptors if each.argument):

@@ -1,4 +1,4 @@
-"""The waiters as users get them: any service's stock ones, and ours."""
+"""The functions of ``aws_waiter``: they run any service's stock waiters, and ours."""
 
 from typing import Any
 

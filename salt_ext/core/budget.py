@@ -1,4 +1,4 @@
-"""Request budgets and reads that all the processes of a machine share, through Salt's cache."""
+"""Rate limits and reads that all the processes of a machine share, through Salt's cache."""
 
 import contextlib
 import fcntl
@@ -30,8 +30,8 @@ class Bucket:
     """Tokens a second."""
 
     def take(self, path: Path, tokens: float = 1) -> None:
-        """Wait for tokens. The level may go negative, which is the queue of those who wait."""
-        # Without a usable cache nothing is paced, and a refused call is retried as ever.
+        """Wait for tokens. A negative level counts the tokens that other processes wait for."""
+        # Without a usable cache nothing is paced, and a refused call is still retried.
         with contextlib.suppress(OSError):
             with locked(path) as file:
                 now, stored = clock.now(), os.pread(file, _LEVEL.size, 0)
@@ -50,10 +50,10 @@ def shared_read(
     read: Callable[[list[str]], Mapping[str, list[Any]]],
 ) -> Mapping[str, list[Any]]:
     """
-    What ``read`` gives for each name, from one call for all the workers that are asking.
+    Return what ``read`` gives for each name, from one call for all the workers that are asking.
 
-    A worker files its names and queues for the lock. Whoever holds that reads for everybody who
-    has filed by then, so no answer is older than its question.
+    A worker writes its names to a file and waits for the lock. The worker that holds the lock reads
+    all the names that have been written by then, so no answer is older than its question.
     """
     ask = folder / f"{uuid.uuid4().hex}.ask"
     try:

@@ -7,7 +7,7 @@ from typing import Protocol
 
 
 class Clock(Protocol):
-    """Wall time, because the journal's times are compared between processes."""
+    """It tells wall time, because the journal's times are compared between processes."""
 
     def time(self) -> float: ...
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def paused() -> Iterator[None]:
-    """For imports and API models: each collection there walks all of Salt, and frees nothing."""
+    """Surround imports and API models: a collection there walks all of Salt, and frees nothing."""
     enabled = gc.isenabled()
     gc.disable()
     try:

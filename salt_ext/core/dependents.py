@@ -1,4 +1,4 @@
-"""What holds on to a resource: the kinds' references, read backwards."""
+"""Finds the dependents of a resource, by reading the references of all kinds backwards."""
 
 import functools
 from collections.abc import Iterable
@@ -16,16 +16,18 @@ AnyKind = Any
 
 
 def dependent(kind: str, resource: Resource, leaving: bool = False) -> Resource:
+    """Return an entry for a list of dependents. One that is ``leaving`` is worth waiting for."""
     return {"kind": kind, "id": resource["id"], "name": resource.get("name"), "leaving": leaving}
 
 
 def listed(dependents: list[Resource]) -> str:
+    """Return the first ten dependents in words, for a message."""
     names = [f"{discovery.noun_of(each['kind'])} {label(each)}" for each in dependents]
     return ", ".join(names[:10]) + (f" and {len(names) - 10} more" if len(names) > 10 else "")
 
 
 def distinct(dependents: Iterable[Resource]) -> list[Resource]:
-    """The dependents without repeats, in their order."""
+    """Return the dependents without repeats, in their order."""
     found: dict[tuple[str, str], Resource] = {}
     for each in dependents:
         found.setdefault((each["kind"], each["id"]), each)
@@ -34,7 +36,7 @@ def distinct(dependents: Iterable[Resource]) -> list[Resource]:
 
 @functools.cache
 def holding_references(kind: str, unenforced: bool = False) -> list[tuple[AnyKind, Argument]]:
-    """The arguments of all kinds that name this one, and keep it from going."""
+    """Return each kind and argument that can name a resource of ``kind`` and block its delete."""
     family = kind.partition("_")[0] + "_"
     return [
         (holder, each)
@@ -50,7 +52,7 @@ def holding_references(kind: str, unenforced: bool = False) -> list[tuple[AnyKin
 def naming(
     cloud: Connection, kind: str, found: Resource, unenforced: bool = False
 ) -> list[Resource]:
-    """The resources whose references lead to ``found``. An attribute may list its spellings."""
+    """Return the resources that refer to ``found``. Its attribute may be a list of spellings."""
     holders: list[Resource] = []
     for holder, argument in holding_references(kind, unenforced):
         assert argument.ref
@@ -68,7 +70,7 @@ def naming(
 
 
 def hosts(cloud: Connection, kind: AnyKind, found: Resource) -> list[Resource]:
-    """What ``found`` is attached to."""
+    """Return the resources that ``found`` is attached to, as dependents."""
     return [
         dependent(host.name, each, not host.alive(each))
         for argument in kind.references

@@ -11,7 +11,7 @@ def text_or_file(host: Host, value: str, argument: str, is_text: Callable[[str],
 
 
 def user_data(host: Host, value: str | bytes | None) -> str | bytes | None:
-    """The user data itself, where a ``salt://`` URL stands for it."""
+    """Return the user data: the value itself, or the file that a ``salt://`` URL names."""
     if not isinstance(value, str) or not value.startswith("salt://"):
         return value
     content = host.read_bytes(value.strip(), "user_data")

@@ -20,7 +20,7 @@ class Interrupted(CloudError):
 
 @contextlib.contextmanager
 def caught() -> Iterator[None]:
-    """Meanwhile the first SIGINT is a request to stop. The second does what it did before."""
+    """Inside this block, the first SIGINT is a request to stop. The second has its usual effect."""
     before = signal.getsignal(signal.SIGINT)
     if threading.current_thread() is not threading.main_thread() or not callable(before):
         yield

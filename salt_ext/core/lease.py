@@ -1,9 +1,9 @@
 """
-A lease that machines take in turns, kept in one object of a store with conditional writes.
+A lease that one machine holds at a time, kept in one object of a store with conditional writes.
 
 The object also carries the holder's journal, so the next holder knows of creates that got no reply
-and of resources that may not be listed yet. No thread renews it, since workers are forks: whichever
-process of the run is about to call the cloud does.
+and of resources that may not be listed yet. No thread renews the lease, since workers are forks.
+Whichever process of the run is about to call the cloud renews it.
 """
 
 import contextlib
@@ -49,12 +49,16 @@ class Store(Protocol):
     def read(self) -> Stored | None: ...
 
     def write(self, content: bytes, over: str | None) -> str | None:
-        """The new version; None if the object is not at the version ``over`` (None: absent)."""
+        """
+        Write the object if it is at the version ``over`` or, for None, if it is absent.
+
+        Return the new version, or None if that condition does not hold.
+        """
 
 
 @contextlib.contextmanager
 def hold(store: Store, cache: Path, term: float, wait: float) -> Iterator[None]:
-    """Hold the lease, unless this run does already."""
+    """Hold the lease, unless this run already holds it."""
     if any(each.store.url == store.url for each in _held.get()):
         yield
         return
@@ -67,19 +71,19 @@ def hold(store: Store, cache: Path, term: float, wait: float) -> Iterator[None]:
             yield
         finally:
             _held.reset(token)
-            # One that cannot be given back runs out by itself.
+            # A lease that cannot be given back expires by itself.
             with contextlib.suppress(CloudError):
                 lease.renew(always=True, release=True)
 
 
 def keep() -> None:
-    """Before a call: renew the leases that are due, and fail if one is lost."""
+    """Renew the leases that are due, and fail if one is lost. Call it before each request."""
     for lease in _held.get():
         lease.renew()
 
 
 def carry(folder: Path, urgent: bool) -> None:
-    """A folder of the journal has changed. An ``urgent`` change is stored before this returns."""
+    """Have the leases carry a changed folder of the journal: at once, if it is ``urgent``."""
     for lease in _held.get():
         lease.renew(always=urgent, folder=folder)
 

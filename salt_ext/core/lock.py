@@ -1,4 +1,4 @@
-"""A file lock per resource, so that two runs on one machine take turns."""
+"""A file lock per resource, so that two runs on one machine never change it at once."""
 
 import logging
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ _LONGEST_WAIT = 3600.0
 
 @contextmanager
 def hold(folder: Path, key: str, what: str, timeout: float | None) -> Iterator[None]:
-    """The system frees the lock of a process that is killed, so none is ever stale."""
+    """Hold the lock. The system frees the lock of a killed process, so no lock is ever stale."""
     import filelock  # Slow to import, and a run that changes nothing takes no lock.
 
     timeout = _LONGEST_WAIT if timeout is None else timeout

@@ -20,7 +20,7 @@ class Muffler(logging.Filter):
 
     @contextmanager
     def on(self) -> Iterator[None]:
-        """Import the library first: a filter holds for one logger, not for its children."""
+        """Drop records inside this block. Import the library first, so that its loggers exist."""
         names = logging.root.manager.loggerDict
         if len(names) != self._loggers_seen:
             self._loggers_seen = len(names)

@@ -28,6 +28,7 @@ class Resolver:
         self._context: list[Mapping[str, Any]] = [found] if found else []
 
     def model(self, given: M) -> M:
+        """Return the arguments with each name that a ``Ref`` covers resolved, at any depth."""
         if not references_of(type(given)):
             return given
         arguments = sorted(arguments_of(type(given)).values(), key=lambda it: not _is_scope(it))
@@ -40,6 +41,7 @@ class Resolver:
         return given.model_copy(update=values)
 
     def names(self, ref: Ref, value: Any) -> Any:
+        """Return a name, or a list of names, resolved."""
         if isinstance(value, list):
             return list(dict.fromkeys(self.names(ref, each) for each in value))
         if not isinstance(value, str) or isinstance(value, Resolved) or ref.passes(value):
@@ -47,6 +49,7 @@ class Resolver:
         return Resolved.to(self.resource(ref, value), value, ref.attribute)
 
     def resource(self, ref: Ref, name: str) -> Resource:
+        """Return the resource that a name means. Its scope then counts for later names."""
         keys = [each.key for each in discovery.load(ref.kind).scope_arguments]
         where = {key: next((it[key] for it in self._context if it.get(key)), None) for key in keys}
         self._context.append(found := self._need(ref.kind, name, where))
@@ -63,14 +66,14 @@ def _is_scope(argument: Argument) -> bool:
 
 
 def shown_by(resource: Resource, argument: Argument) -> list[Any]:
-    """What a resource has where the argument names others."""
+    """Return the ids, ARNs or names that a resource shows for a reference argument."""
     key = argument.key
     values = resource.get(key) if key.isidentifier() else jmespath.search(key, resource)
     return [each for value in as_list(values) for each in as_list(value) if each is not None]
 
 
 def named_in(given: Any, path: tuple[str, ...]) -> Iterator[str]:
-    """The names at ``path`` in unchecked arguments, of any shape."""
+    """Yield the names at ``path`` in unchecked arguments, whatever their shape."""
     if isinstance(given, list | tuple):
         for item in given:
             yield from named_in(item, path)

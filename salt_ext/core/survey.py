@@ -1,4 +1,4 @@
-"""For an export: what a place holds, and by which name or id a state can tell each resource."""
+"""For an export: the resources of a place, and the name or id by which a state can find each."""
 
 import re
 from collections import Counter
@@ -15,6 +15,8 @@ SLOT = "__slot__:"
 
 @dataclass
 class State:
+    """A state that the export writes."""
+
     function: str
     name: str
     resource_id: str
@@ -23,7 +25,7 @@ class State:
 
 
 def is_usable(name: str | None) -> bool:
-    """Whether a state can find a resource by this name."""
+    """Return whether a state can find a resource by this name."""
     if not name or name != name.strip() or not name.isprintable():
         return False
     looks_like_id = re.fullmatch(r"[a-z]+-([0-9a-fA-F]{8}|[0-9a-fA-F]{17})", name)
@@ -32,7 +34,7 @@ def is_usable(name: str | None) -> bool:
 
 
 class Survey:
-    """``within`` narrows it to one scope, as ``{"vpc_id": ...}`` does."""
+    """Lists each kind once. ``within`` narrows that to one scope, such as ``{"vpc_id": ...}``."""
 
     def __init__(self, call: Callable[..., Any], within: Mapping[str, str]) -> None:
         self.call, self.within = call, within
@@ -50,14 +52,14 @@ class Survey:
         return next((each for each in self.all(kind) if each.get(attribute) == value), None)
 
     def handle(self, kind: str, value: str | None, attribute: str = "id") -> str | None:
-        """The name, if that tells the resource from all others; else ``value`` as it is."""
+        """Return the resource's name if no other in its scope has it, or else ``value``."""
         if attribute != "name" and (found := self.get(kind, value, attribute)):
             alone = self._counts[kind][_scoped_name(kind, found)] == 1
             return found["name"] if alone and is_usable(found["name"]) else value
         return value
 
     def anywhere(self, kind: str, resource_id: str | None) -> str | None:
-        """The same, for a state that looks the name up in the whole region."""
+        """Return the resource's name if no other in the whole region has it, or else its id."""
         handle = self.handle(kind, resource_id)
         alone = handle == resource_id or len(self.call(f"{kind}.list", names=[handle])) == 1
         return handle if alone else resource_id

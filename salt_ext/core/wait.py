@@ -24,7 +24,7 @@ _BEAT = 1.5
 _SLOW_PAUSES = (1.0, 10.0)
 
 crowded = ContextVar("crowded", default=False)
-"""Set in the workers of a big run. They poll on one beat, so that one read answers them all."""
+"""It is set in the workers of a big run. They poll together, so that one read answers them all."""
 
 
 class NotYet(Exception):
@@ -45,7 +45,7 @@ class Pace:
         self._late = timeout <= 0
 
     def pause(self, state: object) -> None:
-        """Call it after a poll that saw ``state``, and was not the last."""
+        """Sleep after a poll that saw ``state``, or fail if that poll was the last."""
         interrupt.check()
         if self._late:
             raise WaitTimeout(
@@ -77,7 +77,7 @@ def wait_for(what: str, probe: Callable[[], T], timeout: float) -> T:
 
 
 def within(seconds: float, what: str, probe: Callable[[], T]) -> T | None:
-    """Like :func:`wait_for`, where running out of time is an answer: None."""
+    """Wait as :func:`wait_for` does, but return None when the time runs out."""
     try:
         return wait_for(what, probe, seconds)
     except WaitTimeout:
