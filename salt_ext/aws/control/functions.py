@@ -146,19 +146,14 @@ class Functions(AwsKind[W]):
         tags: tagging.Tags | None = None,
         remove: Many[Text] | None = None,
         sensitive: Many[Name] | None = None,
-        clear: Many[Name] | None = None,
     ) -> Resource:
-        """
-        Set ``properties`` and ``tags``. Give an id.
-
-        It also takes out the tags in ``remove`` and the properties in ``clear``.
-        """
+        """Set ``properties`` and ``tags``, and remove the tags in ``remove``. Give an id."""
         observed = Observed.last(aws, found)
         declared = _checked(Declared.of(aws, found["type"], properties, (), sensitive), False)
         declared, own_tags = declared.without_tags()
         put = own_tags | (tags or {})
         remove = tagging.removable(found["tags"], put, remove or ())
-        after = writing.update(aws, declared, observed, observed.marks, put, remove, clear or ())
+        after = writing.update(aws, declared, observed, observed.marks, put, remove)
         return self.noted(aws, [{**after.resource, "name": found["name"]}])[0]
 
     @operation(*_UPDATE, loses=_data_lost_by_update)
@@ -186,7 +181,7 @@ class Functions(AwsKind[W]):
     ) -> None:
         self.set_marks(aws, found, dict(put), list(remove))
 
-    def find_to_delete(self, aws: Account, name: str, **given: Any) -> list[Resource]:
+    def _to_delete(self, aws: Account, name: str, **given: Any) -> list[Resource]:
         found = self.get(aws, name, given.get("type"))
         return [found] if found else []
 
@@ -195,7 +190,7 @@ class Functions(AwsKind[W]):
         _STATUS,
         *ledger.WRITES,
         example=_EXAMPLE,
-        destroys="find_to_delete",
+        destroys="_to_delete",
     )
     def delete(self, aws: Account, name: Name, type: TypeName | None = None) -> Resource | None:
         """Delete a resource, and wait until it is gone. Returns it, or None if there was none."""

@@ -11,6 +11,16 @@ DEFAULT_PARENTS = {
 }
 """By type, the parent of a resource whose properties name none."""
 
+FAILED_CREATES = ("CREATE_FAILED", "CREATION_FAILED", "CreateFailed", "create-failed")
+FAILED_STATES = (
+    *("FAILED", "Failed", "failed", "ERROR", "Error", "error", "INVALID", "MISCONFIGURED"),
+    *("UPDATE_FAILED", "UpdateFailed", "update-failed", "START_FAILED", "STOP_FAILED"),
+    *("DELETE_FAILED", "DELETION_FAILED", "DeleteFailed", "delete-failed"),
+    *("incompatible-network", "incompatible-parameters", "incompatible-restore"),
+    *("inaccessible-encryption-credentials", "insufficient-capacity", "restore-error"),
+)
+"""The values of a read-only status or state in which a resource does not work."""
+
 _WITHOUT_DATA = {
     "AccessAnalyzer": "ArchiveRule",
     "ApiGateway": "*Api *Mapping* *Response *Validator Account Authorizer Deployment DomainName* "
@@ -114,8 +124,8 @@ _NOT_GRANTS = re.compile(
 
 def holds_data(type_name: str) -> bool:
     """Return True unless we know that deleting a resource of this type loses nothing."""
-    vendor, service, noun = type_name.split("::")
-    patterns = _WITHOUT_DATA.get(service, "").split() if vendor == "AWS" else ()
+    service, _, noun = type_name.removeprefix("AWS::").partition("::")
+    patterns = _WITHOUT_DATA.get(service, "").split() if type_name.startswith("AWS::") else ()
     return not any(fnmatchcase(noun, pattern) for pattern in patterns)
 
 

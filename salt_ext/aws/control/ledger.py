@@ -112,6 +112,12 @@ def of_stack(aws: Account, stack: str) -> tuple[list[Entry], list[Pointer]]:
     )
 
 
+def stack_names(aws: Account) -> set[str]:
+    """Return the stacks that have an entry or an intent."""
+    values = (value for _, value in _below(aws, _PATH))
+    return {name for it in values if (name := it.get("marks", it).get("stack"))}
+
+
 def intend(aws: Account, entry: Entry, traits: Json) -> None:
     """Say that a create is about to leave, so that a later run can tell whose resource it made."""
     value = {"at": clock.now(), "stack": aws.stack, "intent": _stored(entry), "traits": traits}

@@ -104,6 +104,10 @@ class Schema:
             return properties
         return {**properties, name: _as_tags(self.root.child(name), tags)}
 
+    def is_create_only(self, path: str) -> bool:
+        """Return whether the place at a path such as ``Targets[0].Arn`` cannot change."""
+        return Node(self, {}, tuple(re.sub(r"\[\d+\]", ".*", path).split("."))).create_only
+
     @property
     def has_changeable_tags(self) -> bool:
         if not self.tag_property or self.root.child(self.tag_property).create_only:

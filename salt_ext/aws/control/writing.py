@@ -7,6 +7,7 @@ from dataclasses import replace
 from salt_ext.aws import tagging
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.control import ledger, requests
+from salt_ext.aws.control.changes import spelling_notes
 from salt_ext.aws.control.declared import Declared, id_of
 from salt_ext.aws.control.ledger import Entry
 from salt_ext.aws.control.lookup import Lookup
@@ -21,6 +22,7 @@ from salt_ext.core.errors import Exists, InputError, ProviderError
 from salt_ext.core.once import Attempt, CreateOnce, TokenSpent
 from salt_ext.core.wait import NotYet, within
 
+_ACCEPTED = "aws_resource.accepted"
 _TIMEOUT = Lookup.timeout
 _TOKEN_LIFE = 36 * 3600.0
 
@@ -69,7 +71,7 @@ def create(
         ),
     )
     ledger.save(aws, entry)
-    return _observed(aws, declared, entry, held)
+    return _observed(aws, declared, entry, held, applied)
 
 
 def _send_create(
@@ -120,40 +122,27 @@ def update(
     marks: Mapping[str, str],
     put: Mapping[str, str] | None = None,
     remove: Collection[str] = (),
-    clear: Collection[str] = (),
 ) -> Observed:
     """
     Bring the properties, the marks and the tags ``put`` and ``remove`` about in one request.
 
-    No request is sent if only the ledger has to change. ``clear`` are properties to take out.
+    No request is sent if only the ledger has to change.
     """
-    schema, top, given, held = declared.schema, declared.top, declared.properties, observed.held
-    changes = observed.outstanding(declared)
+    schema, top, given = declared.schema, declared.top, declared.properties
+    held, changes = observed.held, observed.outstanding(declared)
     for each in (each for each in changes if each.place.node.create_only):
         raise InputError(f"{each.place} of {observed.id} cannot change in place.")
     tags = _tags_after(observed, marks, put or {}, remove)
-    cleared = {name: held[name] for name in clear if name in held}
+    saved = observed.entry if observed.is_saved else None
     applied, before = observed.applied or Applied(), declared.differences(held)
-    if not observed.is_saved:
+    if applied.unread:
         applied = applied.once_recovered(top, given, before)
-    if changes or cleared or tags != observed.tags:
-        after = patch.updated(declared.comparer, top, given, held, changes)
-        after = {name: value for name, value in after.items() if name not in cleared}
-        if tags != observed.tags:
-            after = schema.with_tags(after, tags)
-        params = {"Identifier": observed.identifier, "PatchDocument": patch.between(held, after)}
-        requests.perform(aws, schema, "update", observed.id, params)
-
-        def has_moved(read: Json) -> bool:
-            still = declared.differences(read)
-            return (
-                tagging.from_api(read.get(schema.tag_property or "")) == tags
-                and not any(_is_as_before(each, changes) for each in still)
-                and not any(read.get(name) == value for name, value in cleared.items())
-            )
-
-        held = _read_after_write(aws, declared, observed.id, has_moved)
-    applied = applied.after_reading(top, given, before, declared.differences(held))
+    if observed.entry and (unsure := applied.while_sending(changes)) != applied:
+        # A run that is killed after sending must not leave the digest of the old value.
+        ledger.save(aws, entry := replace(observed.entry, applied=unsure), saved)
+        saved = entry
+    if changes or tags != observed.tags:
+        held = _send_update(aws, declared, observed, changes, tags)
     earlier = observed.entry or Entry(observed.id)
     entry = Entry(
         observed.id,
@@ -161,12 +150,37 @@ def update(
         declared.some(schema.scope) | earlier.scope,
         stamps_of(schema, held),
         sorted({*earlier.sensitive, *declared.sensitive}),
-        applied.without(
-            name for name in clear if held.get(name) != cleared.get(name) or name not in cleared
-        ),
+        applied.after_reading(top, given, before, declared.differences(held)),
     )
-    ledger.save(aws, entry, observed.entry if observed.is_saved else None)
-    return _observed(aws, declared, entry, held)
+    ledger.save(aws, entry, saved)
+    return _observed(aws, declared, entry, held, applied)
+
+
+def _send_update(
+    aws: Account,
+    declared: Declared,
+    observed: Observed,
+    changes: list[Difference],
+    tags: dict[str, str],
+) -> Json:
+    """Send the request, and return the properties as a read shows them afterwards."""
+    schema, held = declared.schema, observed.held
+    after = patch.updated(declared.comparer, declared.top, declared.properties, held, changes)
+    if tags != observed.tags:
+        after = schema.with_tags(after, tags)
+    params = {"Identifier": observed.identifier, "PatchDocument": patch.between(held, after)}
+    requests.perform(aws, schema, "update", observed.id, params)
+
+    def has_moved(read: Json) -> bool:
+        shown_tags = tagging.from_api(read.get(schema.tag_property or ""))
+        stale = (each for each in declared.differences(read) if _is_as_before(each, changes))
+        return _own(shown_tags) == _own(tags) and not any(stale)
+
+    return _read_after_write(aws, declared, observed.id, has_moved)
+
+
+def _own(tags: Mapping[str, str]) -> dict[str, str]:
+    return {key: tag for key, tag in tags.items() if not key.startswith("aws:")}
 
 
 def _tags_after(
@@ -240,7 +254,20 @@ def _read_after_write(
     return reads[-1]
 
 
-def _observed(aws: Account, declared: Declared, entry: Entry, held: Json) -> Observed:
+def _observed(
+    aws: Account, declared: Declared, entry: Entry, held: Json, before: Applied
+) -> Observed:
+    """Return the resource after a write, and note the spellings that it has come to accept."""
     has_ledger = not ledger.is_denied(aws)
     kept = entry if has_ledger else None
-    return Observed(declared.schema, entry.id, held, kept, has_ledger=has_ledger).kept(aws)
+    observed = Observed(declared.schema, entry.id, held, kept, has_ledger=has_ledger).kept(aws)
+    new = set(observed.applied.spellings if observed.applied else ()) - set(before.spellings)
+    if accepted := [it for it in declared.differences(held) if before.fingerprint(it) in new]:
+        aws.memo[_ACCEPTED, entry.id] = aws.work, list(spelling_notes(observed, accepted))
+    return observed
+
+
+def accepted_spellings(aws: Account, resource_id: str) -> list[str]:
+    """Return a sentence for each spelling of AWS's that the running state has accepted."""
+    work, notes = aws.memo.get((_ACCEPTED, resource_id), (None, []))
+    return list(notes) if work is aws.work else []

@@ -48,8 +48,11 @@ class Applied:
         sent = {str(place): self._noted(place, value) for place, value in top.write_only(given)}
         return replace(self, sent=sorted({*self.sent, *given}), write_only=kept | sent)
 
-    def without(self, names: Iterable[str]) -> "Applied":
-        return replace(self, sent=sorted(set(self.sent) - set(names)))
+    def while_sending(self, changes: Iterable[Difference]) -> "Applied":
+        """Return the record for the time in which AWS may have the old values or the new."""
+        unsure = {str(each.place) for each in changes if each.sort is Sort.WRITE_ONLY}
+        sure = {path: it for path, it in self.write_only.items() if path not in unsure}
+        return replace(self, write_only=sure)
 
     def after_reading(
         self, top: Place, given: Json, before: Iterable[Difference], after: Iterable[Difference]
