@@ -1,16 +1,16 @@
 """Auto Scaling's habits. It has one error code for nearly everything, so its words matter."""
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from collections.abc import Mapping
+from typing import Any
 
 from salt_ext.aws import lag
-from salt_ext.aws.arguments import chunks
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.kind import AwsKind, W
+from salt_ext.aws.reading import Read
 from salt_ext.core import clock
 from salt_ext.core.errors import InputError, ProviderError
-from salt_ext.core.resource import Resource, Where
+from salt_ext.core.resource import Resource
 
 MOST_NAMES = 50
 PAGE = 100
@@ -40,32 +40,25 @@ def take_off(aws: Account, call: str, group: Resource, **params: Any) -> None:
     on_group(aws, call, group, done=is_done, lagging=is_late, **params)
 
 
+def reading(call: str, items: str, key: str, arn_type: str) -> Read:
+    """Return how a kind is read. Its ARN holds the type, a UUID and then the name."""
+    arn = f"autoscaling:{arn_type}:[^:]+:{arn_type}Name/(.+)"
+    return Read(call, items, arn=arn, by=f"{key}s", most=MOST_NAMES, params={"MaxRecords": PAGE})
+
+
 class ScalingKind(AwsKind[W]):
     """A kind whose name is its id."""
 
     service = "autoscaling"
-    listing: ClassVar[tuple[str, str]]
-    """The describe call, and the key of its items."""
-
-    def items(self, aws: Account, names: Sequence[str] | None) -> list[Reply]:
-        requests: list[Reply] = [
-            {"MaxRecords": PAGE, f"{self.key}s": part}
-            for part in ([None] if names is None else chunks(names, MOST_NAMES))
-        ]
-        call, key = self.listing
-        return [item for each in requests for item in aws.api(self.service).all(call, key, **each)]
 
     def convert(self, item: Reply) -> Resource:
         return {"id": item[self.key], "name": item[self.key], **super().convert(item)}
-
-    def read(self, aws: Account, names: Sequence[str] | None, where: Where) -> list[Resource]:
-        return [self.convert(item) for item in self.items(aws, names)]
 
     def poll(
         self, aws: Account, config: Any, resources: list[Resource], seen: dict[str, Resource]
     ) -> Mapping[str, Reply]:
         replies = super().poll(aws, config, resources, seen)
-        found = [self.convert(it) for each in replies.values() for it in each[self.listing[1]]]
+        found = [self.convert(it) for each in replies.values() for it in each[self.reading.items]]
         seen |= {each["id"]: each for each in self.noted(aws, found)}
         return replies
 

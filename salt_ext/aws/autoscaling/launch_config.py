@@ -108,7 +108,9 @@ class LaunchConfig(source.SourceKind[ConfigurationArgs], api.ScalingKind[Configu
     name, noun, arguments = "aws_launch_config", "launch configuration", ConfigurationArgs
     marks_follow_create = True
     key, group_key = "LaunchConfigurationName", "launch_config"
-    listing = ("describe_launch_configurations", "LaunchConfigurations")
+    reading = api.reading(
+        "describe_launch_configurations", "LaunchConfigurations", key, "launchConfiguration"
+    )
     outputs: ClassVar = {
         "arn": "LaunchConfigurationARN",
         "security_group_ids": "sort(SecurityGroups || `[]`)",
@@ -125,7 +127,7 @@ class LaunchConfig(source.SourceKind[ConfigurationArgs], api.ScalingKind[Configu
         conflicts=("AlreadyExists",),
     )
     deletion = Delete("delete_launch_configuration", "LaunchConfigurationDeleted")
-    reads = ("DescribeLaunchConfigurations", "DescribeAutoScalingGroups", "ssm:GetParametersByPath")
+    reads = ("DescribeAutoScalingGroups", "ssm:GetParametersByPath")
     calls = (*(it if ":" in it or "." in it else f"ec2:{it}" for it in references.CALLS),)
     calls += ("ec2:DescribeSubnets", "ssm:PutParameter", "ssm:DeleteParameter")
     absent_operations = ("leftover_marks", "forget")
@@ -138,10 +140,10 @@ class LaunchConfig(source.SourceKind[ConfigurationArgs], api.ScalingKind[Configu
         return _with_marks(aws, super().read(aws, names, where))
 
     def plan_absent(
-        self, reader: Reader, wanted: ConfigurationArgs, doomed: list[Resource]
+        self, reader: Reader, wanted: ConfigurationArgs, matches: list[Resource]
     ) -> Plan:
-        plan = super().plan_absent(reader, wanted, doomed)
-        if not doomed:
+        plan = super().plan_absent(reader, wanted, matches)
+        if not matches:
             left = reader.call(f"{self.name}.leftover_marks", name=wanted.name)
             if left and left.get("stack") == wanted.stack:
                 changes = change("marks", left, None)
@@ -163,10 +165,10 @@ class LaunchConfig(source.SourceKind[ConfigurationArgs], api.ScalingKind[Configu
             return changes
         unresolved = ["security_groups", "instance_profile", "key_name", "user_data"]
         unresolved += ["image"] * bool(wanted.image and not image.is_id(wanted.image))
-        return changes | source.drift(wanted.but(**dict.fromkeys(unresolved)), found)
+        return changes | self.immovable(wanted.but(**dict.fromkeys(unresolved)), found)
 
     def immovable(self, wanted: ConfigurationArgs, found: Resource) -> Changes:
-        return source.drift(wanted, found)
+        return self.changes(wanted, found, *source.COMPARED)
 
     def validate(self, reader: Reader, wanted: ConfigurationArgs) -> None:
         # AWS judges a plain create itself, but a replace has deleted the old one by then.
@@ -233,8 +235,8 @@ class LaunchConfig(source.SourceKind[ConfigurationArgs], api.ScalingKind[Configu
         if self.leftover_marks(aws, name):
             _erase(aws, name)
 
-    def remove(self, aws: Account, found: Resource) -> Resource:
-        super().remove(aws, found)
+    def delete_and_wait(self, aws: Account, found: Resource) -> Resource:
+        super().delete_and_wait(aws, found)
         if found["marks"]:
             _erase(aws, found["name"])
         return found

@@ -10,13 +10,13 @@ from salt_ext.aws.kind import W
 from salt_ext.core import dependents, registry
 from salt_ext.core.errors import Blocked
 from salt_ext.core.fields import Ref
-from salt_ext.core.operation import derived
-from salt_ext.core.plan import Changes, Plan, Step, change, differences
+from salt_ext.core.plan import Changes, Plan, Step, change
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, is_named, label
-from salt_ext.core.values import StackName
 
 HOST = Ref("aws_instance", host=True, serves=True)
+_PRIMARY = 0
+"""The device index of an instance's primary interface."""
 _LATER = {"detach": 1, "attach": 2, "delete": 3, "assign_ips": 4}
 """In a replace, the new one takes the old one's place and its addresses once they are free."""
 
@@ -29,6 +29,14 @@ def host_of(reader: Reader, found: Resource) -> Resource | None:
 def in_use(noun: str, found: Resource, holder: str) -> Blocked:
     return Blocked(
         f"The {noun} {label(found)} is in use by {holder}. Set `detach: True` to take it away."
+    )
+
+
+def primary_interface(found: Resource) -> Blocked:
+    """Return the error for taking an instance's primary interface from it, which EC2 refuses."""
+    return Blocked(
+        f"Network interface {label(found)} is the primary one of {found['instance_id']}. "
+        "Remove that instance first."
     )
 
 
@@ -54,16 +62,21 @@ class Attachable(Ec2Kind[W]):
     slot: ClassVar[str]
     """Where on the instance it is attached."""
     guarded = coexists = True
+    attachment_key = "attachment_state"
     absent_operations = ("detach",)
 
+    def is_part(self, found: Resource) -> bool:
+        return bool(found["delete_on_termination"] and not found["token"])
+
     def came_with(self, host: Resource, found: Resource) -> bool:
-        """Whether it is one of the parts that the instance was launched with."""
-        raise NotImplementedError
+        """Return whether ``found`` is a part that the instance ``host`` was launched with."""
+        first = (_PRIMARY, host.get("root_device_name") or _PRIMARY)
+        return found[self.slot] in first or bool(found["delete_on_termination"])
 
     def selected(self, reader: Reader, wanted: Any) -> list[Resource]:
         """A launch gives its parts the instance's name. Only their id or their slot means them."""
 
-        def is_part(found: Resource) -> bool:
+        def is_of_namesake(found: Resource) -> bool:
             if found.get("token") or wanted.name == found["id"]:
                 return False
             host = host_of(reader, found)
@@ -71,15 +84,12 @@ class Attachable(Ec2Kind[W]):
                 return False
             return bool(getattr(wanted, self.slot) != found[self.slot])
 
-        return [each for each in super().selected(reader, wanted) if not is_part(each)]
+        return [each for each in super().selected(reader, wanted) if not is_of_namesake(each)]
 
-    def detail(self, reader: Reader, wanted: W, found: Resource) -> Resource:
+    def observe(self, reader: Reader, wanted: W, found: Resource) -> Resource:
         """``held`` tells an instance that stays from one that is letting go."""
         staying = found["attachment_state"] != "detaching" and host_of(reader, found)
         return {**found, "held": bool(staying)}
-
-    def in_use(self, reader: Reader, wanted: W, found: Resource) -> bool:
-        return bool(found["attachment_state"])
 
     def blockers(self, reader: Reader, wanted: W, found: Resource) -> list[Resource]:
         """Only its instance can be in the way, and the plan of its detachment says so."""
@@ -101,15 +111,14 @@ class Attachable(Ec2Kind[W]):
             return {}
         return {f"{self.slot} {slot} of {wanted.instance}": found["id"]}
 
-    def present(self, reader: Reader, wanted: W) -> Plan:
-        plan = super().present(reader, wanted)
+    def finish(self, reader: Reader, wanted: W, plan: Plan) -> Plan:
         plan.steps.sort(key=lambda step: _LATER.get(step.function.partition(".")[2], 0))
-        return plan
+        return super().finish(reader, wanted, plan)
 
     def attachment_steps(self, wanted: Any, found: Resource) -> Iterator[Step]:
         if not wanted.instance:
             return
-        changes = differences(wanted, found, "instance", self.slot)
+        changes = self.changes(wanted, found, "instance", self.slot)
         if changes or found["attachment_state"] == "detaching":
             yield from self.detachment(wanted, found)
             changes |= change("instance", None, wanted.instance)
@@ -117,16 +126,16 @@ class Attachable(Ec2Kind[W]):
 
     def detachment(self, wanted: Any, found: Resource) -> Iterator[Step]:
         host = found["instance_id"]
+        if found.get("held") and found[self.slot] == _PRIMARY:
+            raise primary_interface(found)
         if found.get("held") and not wanted.detach:
             raise in_use(self.noun, found, f"{host} at `{self.slot}` {found[self.slot]}")
         if host:
             step = self.step("detach", found, change("instance", host, None))
             yield dataclasses.replace(step, cuts=True)
 
-    def plan_removal(self, reader: Reader, wanted: W, found: Resource) -> Iterator[Step]:
-        return self.plan_delete(wanted, self.detail(reader, wanted, found))
-
-    def plan_delete(self, wanted: W, found: Resource) -> Iterator[Step]:
+    def plan_delete(self, reader: Reader, wanted: W, found: Resource) -> Iterator[Step]:
+        found = self.observe(reader, wanted, found)
         if found.get("held"):
             yield from self.detachment(wanted, found)
         yield self.delete_step(found)
@@ -134,9 +143,3 @@ class Attachable(Ec2Kind[W]):
     def has_live_host(self, aws: Account, found: Resource) -> bool:
         """An instance that is being terminated lets go by itself."""
         return bool(registry.kind("aws_instance").find_one(aws, found["instance_id"]))
-
-    @derived()
-    def owned(self, aws: Account, stack: StackName) -> list[Resource]:
-        """Return each {noun} that a stack owns, but for the parts of its instances."""
-        found = super().owned(aws, stack)
-        return [it for it in found if it["token"] or not it["delete_on_termination"]]

@@ -113,11 +113,12 @@ class DhcpOptions(Ec2Kind[DhcpArgs]):
     name, noun, arguments = "aws_dhcp_options", "DHCP option set", DhcpArgs
     key, resource_type = "DhcpOptionsId", "dhcp-options"
     missing = ("InvalidDhcpOptionID.NotFound", "InvalidDhcpOptionsID.NotFound")
-    describe = Describe("describe_dhcp_options", "DhcpOptions", "dopt")
+    reading = Describe("describe_dhcp_options", "DhcpOptions", "dopt")
     outputs: ClassVar = dict.fromkeys(OPTIONS)
     creation = Create("create_dhcp_options", "DhcpOptions.DhcpOptionsId", "DhcpOptionsExists")
     deletion = Delete("delete_dhcp_options", "DhcpOptionsDeleted")
     may_lack = ("domain_name", "dns_servers", "ntp_servers", "netbios_servers", "netbios_node_type")
+    create_takes = (*OPTIONS, "tags")
     coexists = True
     absent_operations = ("associate",)
 
@@ -145,15 +146,12 @@ class DhcpOptions(Ec2Kind[DhcpArgs]):
 
     def replace_blockers(self, reader: Reader, wanted: DhcpArgs, found: Resource) -> list[Resource]:
         named = {it["id"] for name in wanted.vpc or () for it in reader.matches("aws_vpc", name)}
-        return [it for it in super().blockers(reader, wanted, found) if it["id"] not in named]
-
-    def in_use(self, reader: Reader, wanted: DhcpArgs, found: Resource) -> bool:
-        return bool(super().blockers(reader, wanted, found))
+        return [it for it in self.staying_dependents(reader, found) if it["id"] not in named]
 
     def contradictions(self, reader: Reader, wanted: DhcpArgs, found: Resource) -> Changes:
         """A set that only other VPCs use is theirs."""
         others = self.blockers(reader, wanted, found) if wanted.vpc is not None else []
-        if others and others == super().blockers(reader, wanted, found):
+        if others and others == self.staying_dependents(reader, found):
             return change("vpc", [each["name"] or each["id"] for each in others], wanted.vpc)
         return super().contradictions(reader, wanted, found)
 
@@ -161,22 +159,23 @@ class DhcpOptions(Ec2Kind[DhcpArgs]):
         slots = (f"the DHCP options of {vpc}" for vpc in wanted.vpc or ())
         return dict.fromkeys(slots, found["name"] or found["id"])
 
-    @property
-    def create_arguments(self) -> list[str]:
-        return [*OPTIONS, "tags"]
-
     def planned(self, wanted: DhcpArgs) -> Resource:
         wanted.configurations()
         return super().planned(wanted) | wanted.given(*OPTIONS)
 
+    def compare(self, wanted: DhcpArgs, found: Resource, name: str) -> Changes:
+        if name != "vpc":
+            return super().compare(wanted, found, name)
+        return change("vpc", [], _to_associate(wanted, found))
+
     def plan_update(self, wanted: DhcpArgs, found: Resource) -> Iterator[Step]:
         yield from super().plan_update(wanted, found)
-        for vpc in wanted.vpc or ():
-            if target_of(vpc)["dhcp_options_id"] != found["id"]:
-                yield self.step("associate", found, change("vpc", [], [vpc]), vpc=vpc)
+        for vpc in _to_associate(wanted, found) if self.changes(wanted, found, "vpc") else ():
+            yield self.step("associate", found, change("vpc", [], [vpc]), vpc=vpc)
 
-    def plan_removal(self, reader: Reader, wanted: DhcpArgs, found: Resource) -> Iterator[Step]:
-        users = super().blockers(reader, wanted, found)
+    def plan_delete(self, reader: Reader, wanted: DhcpArgs, found: Resource) -> Iterator[Step]:
+        """In a replace, the VPCs have moved to the new set by the time of the delete."""
+        users = [] if wanted.replace else self.staying_dependents(reader, found)
         note = f"It is taken from {listed(users)}." if users else ""
         yield dataclasses.replace(self.delete_step(found), note=note, cuts=bool(users))
 
@@ -215,6 +214,11 @@ class DhcpOptions(Ec2Kind[DhcpArgs]):
         return registry.kind("aws_vpc").until(
             aws, vpc, check=lambda it: (it["dhcp_options_id"] or _NO_SET["id"]) == options["id"]
         )
+
+
+def _to_associate(wanted: DhcpArgs, found: Resource) -> list[str]:
+    """Return the VPCs of the state that do not use the set yet."""
+    return [vpc for vpc in wanted.vpc or () if target_of(vpc)["dhcp_options_id"] != found["id"]]
 
 
 def _users(aws: Account, options: Resource) -> list[Resource]:

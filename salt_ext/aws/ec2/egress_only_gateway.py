@@ -43,7 +43,7 @@ class EgressOnlyGateway(Ec2Kind[EgressArgs]):
     key, resource_type = "EgressOnlyInternetGatewayId", "egress-only-internet-gateway"
     missing = ("InvalidGatewayID.NotFound", "InvalidEgressOnlyInternetGatewayId.NotFound")
     # EC2 has no filter for their ids or VPCs.
-    describe = Describe(
+    reading = Describe(
         "describe_egress_only_internet_gateways",
         "EgressOnlyInternetGateways",
         "eigw",

@@ -17,7 +17,7 @@ from salt_ext.core import dependents
 from salt_ext.core.errors import Incomplete, InputError, ProviderError
 from salt_ext.core.fields import Ref
 from salt_ext.core.operation import Found, operation
-from salt_ext.core.plan import Changes, Step, change, differences, target_of
+from salt_ext.core.plan import Changes, Step, change, target_of
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, is_named, label
 from salt_ext.core.survey import State, Survey
@@ -74,7 +74,7 @@ class ElasticIp(Ec2Kind[AddressArgs]):
     name, noun, arguments = "aws_elastic_ip", "elastic IP", AddressArgs
     key, resource_type = "AllocationId", "elastic-ip"
     missing = ("InvalidAllocationID.NotFound", "InvalidAddress.NotFound")
-    describe = Describe(
+    reading = Describe(
         "describe_addresses",
         "Addresses",
         "eipalloc",
@@ -95,7 +95,7 @@ class ElasticIp(Ec2Kind[AddressArgs]):
     deletion = Delete(
         "release_address", "AddressDeleted", ("InvalidIPAddress.InUse", "AuthFailure", *HELD)
     )
-    guarded, absent_operations = True, ("disassociate",)
+    guarded, attachment_key, absent_operations = True, "association_id", ("disassociate",)
 
     def convert(self, item: Reply) -> Resource:
         return super().convert({**item, self.key: item.get(self.key) or item["PublicIp"]})
@@ -105,15 +105,12 @@ class ElasticIp(Ec2Kind[AddressArgs]):
     ) -> tuple[str, ...]:
         return ("aws_internet_gateway",) if not given or any(map(given.get, _HOLDERS)) else ()
 
-    def detail(self, reader: Reader, wanted: AddressArgs, found: Resource) -> Resource:
+    def observe(self, reader: Reader, wanted: AddressArgs, found: Resource) -> Resource:
         """``held`` tells a holder that stays from one that is letting go."""
         if found["instance_id"]:
             return {**found, "held": bool(host_of(reader, found))}
         interface = found["network_interface_id"]
         return {**found, "held": bool(interface and reader.find(INTERFACE, interface))}
-
-    def in_use(self, reader: Reader, wanted: AddressArgs, found: Resource) -> bool:
-        return bool(found["association_id"])
 
     def holders(self, aws: Account, found: Resource) -> list[Resource]:
         """A NAT gateway's interface outlives it, so the gateway stands for that."""
@@ -140,25 +137,29 @@ class ElasticIp(Ec2Kind[AddressArgs]):
             f"the public address of {address or 'the first'} on {interface or holder}": found["id"]
         }
 
+    def compare(self, wanted: AddressArgs, found: Resource, name: str) -> Changes:
+        """The right holder must also have the address at the right place: by default, its first."""
+        if (changes := super().compare(wanted, found, name)) or name not in _HOLDERS:
+            return changes
+        interface, address = _place(wanted)
+        if interface not in (None, found["network_interface_id"]):
+            return change("network_interface", found["network_interface_id"], interface)
+        if address and found["private_ip"]:
+            return change("private_ip", found["private_ip"], address)
+        return {}
+
     def plan_update(self, wanted: AddressArgs, found: Resource) -> Iterator[Step]:
         yield from self.tag_steps(wanted, found)
-        if not (holder := wanted.given(*_HOLDERS)):
-            return
-        changes, (interface, address) = differences(wanted, found, *_HOLDERS), _place(wanted)
-        if not changes and interface not in (None, found["network_interface_id"]):
-            changes = change("network_interface", found["network_interface_id"], interface)
-        elif wanted.private_ip or (not changes and address and found["private_ip"]):
-            changes |= differences(wanted.but(private_ip=address), found, "private_ip")
-        if changes:
+        if changes := self.changes(wanted, found, *_HOLDERS, "private_ip"):
             self._check_free(wanted, found)
             take = bool(found["association_id"])
-            arguments = holder | wanted.given("private_ip")
+            arguments = wanted.given(*_HOLDERS, "private_ip")
             step = self.step("associate", found, changes, reassociate=take, **arguments)
             yield dataclasses.replace(step, cuts=take)
 
-    def plan_removal(self, reader: Reader, wanted: AddressArgs, found: Resource) -> Iterator[Step]:
+    def plan_delete(self, reader: Reader, wanted: AddressArgs, found: Resource) -> Iterator[Step]:
         if found["association_id"] and not _of_gateway(reader, found):
-            found = self.detail(reader, wanted, found)
+            found = self.observe(reader, wanted, found)
             self._check_free(wanted, found)
             if found["held"] or found["instance_id"]:
                 holder = found["instance_id"] or found["network_interface_id"]
@@ -219,7 +220,6 @@ class ElasticIp(Ec2Kind[AddressArgs]):
         instance: Annotated[Resource | None, HOST] = None,
         network_interface: Annotated[Resource | None, _ON_INTERFACE] = None,
         reassociate: Flag = False,
-        *,
         private_ip: Address | None = None,
     ) -> Resource:
         """

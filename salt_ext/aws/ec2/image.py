@@ -13,8 +13,10 @@ from salt_ext.aws.ec2.kind import Ec2Kind
 from salt_ext.aws.tagging import Tags
 from salt_ext.core.errors import CloudError, ProviderError
 from salt_ext.core.fields import Api, CreateOnly, Ref, Required
+from salt_ext.core.kind import REPLACE_IT
 from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import Step
+from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, label
 from salt_ext.core.survey import Survey
 from salt_ext.core.values import Flag, Many, Name, Text
@@ -55,7 +57,7 @@ class Image(Ec2Kind[ImageArgs]):
     name, noun, arguments = "aws_image", "image", ImageArgs
     key, resource_type = "ImageId", "image"
     missing = ("InvalidAMIID.NotFound", "InvalidAMIID.Unavailable")
-    describe = Describe(
+    reading = Describe(
         "describe_images", "Images", "ami", name_filter="name", params={"Owners": ["self"]}
     )
     outputs: ClassVar = {
@@ -72,7 +74,9 @@ class Image(Ec2Kind[ImageArgs]):
         "create_image", "ImageId", "ImageExists", "Name", conflicts=("InvalidAMIName.Duplicate",)
     )
     deletion = Delete("deregister_image", "ImageDeleted")
-    dead, timeout = ("invalid", "deregistered", "failed", "error"), 3600.0
+    dead, timeout = ("deregistered",), 3600.0
+    # A failed image keeps its name until it is deregistered.
+    failed_states: ClassVar = dict.fromkeys(("failed", "error", "invalid"), REPLACE_IT)
     named_by_tag, holds_data = False, True
     calls = ("DeleteSnapshot",)
 
@@ -91,7 +95,7 @@ class Image(Ec2Kind[ImageArgs]):
             yield self.step("wait", found, {})
         yield from super().plan_update(wanted, found)
 
-    def plan_delete(self, wanted: ImageArgs, found: Resource) -> Iterator[Step]:
+    def plan_delete(self, reader: Reader, wanted: ImageArgs, found: Resource) -> Iterator[Step]:
         snapshots = [("aws_snapshot", each) for each in found.get("snapshots") or ()]
         yield dataclasses.replace(self.delete_step(found), ends=snapshots)
 
@@ -105,11 +109,11 @@ class Image(Ec2Kind[ImageArgs]):
             aws, self.deletion.call, found, done=self.missing, DeleteAssociatedSnapshots=True
         )
 
-    def remove(self, aws: Account, found: Resource) -> Resource:
+    def delete_and_wait(self, aws: Account, found: Resource) -> Resource:
         if reply := self.send_delete(aws, found):
             self.wait_gone(aws, [found])
         else:
-            super().remove(aws, found)
+            super().delete_and_wait(aws, found)
         # The call succeeds whatever becomes of the snapshots, and its reply may have been lost.
         results = reply.get("DeleteSnapshotResults", ())
         codes = {each.get("SnapshotId"): each.get("ReturnCode") for each in results}

@@ -16,7 +16,7 @@ from salt_ext.core import dependents, registry
 from salt_ext.core.errors import Blocked, ProviderError
 from salt_ext.core.fields import Api
 from salt_ext.core.operation import Found, operation
-from salt_ext.core.plan import Changes, Step, change, differences, target_of
+from salt_ext.core.plan import Changes, Step, change, target_of
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, is_ours, label
 from salt_ext.core.survey import Survey
@@ -57,14 +57,14 @@ class InternetGateway(Ec2Kind[GatewayArgs]):
     name, noun, arguments = "aws_internet_gateway", "internet gateway", GatewayArgs
     key, resource_type = "InternetGatewayId", "internet-gateway"
     missing = ("InvalidInternetGatewayID.NotFound",)
-    describe = Describe(
+    reading = Describe(
         "describe_internet_gateways", "InternetGateways", "igw", {"vpc_id": "attachment.vpc-id"}
     )
     creation = Create(
         "create_internet_gateway", "InternetGateway.InternetGatewayId", "InternetGatewayReady"
     )
     deletion = Delete("delete_internet_gateway", "InternetGatewayDeleted")
-    guarded = True
+    guarded, attachment_key = True, "vpc_id"
     absent_operations = ("detach",)
     calls = tuple(f"{kind}.list" for kind in (*_PUBLIC, "aws_asg"))
 
@@ -104,17 +104,14 @@ class InternetGateway(Ec2Kind[GatewayArgs]):
     def claims(self, wanted: GatewayArgs, found: Resource) -> Mapping[str, Any]:
         return {f"the internet gateway of {wanted.vpc}": wanted.vpc and found["id"]}
 
-    def in_use(self, reader: Reader, wanted: GatewayArgs, found: Resource) -> bool:
-        return bool(found["vpc_id"])
-
     def plan_update(self, wanted: GatewayArgs, found: Resource) -> Iterator[Step]:
         yield from super().plan_update(wanted, found)
-        if changes := differences(wanted, found, "vpc"):
+        if changes := self.changes(wanted, found, "vpc"):
             step = self.step("attach", found, changes, vpc=wanted.vpc)
             attached = {**found, "vpc_id": str(wanted.vpc)}
             yield dataclasses.replace(step, makes=[(self.name, attached)])
 
-    def plan_delete(self, wanted: GatewayArgs, found: Resource) -> Iterator[Step]:
+    def plan_delete(self, reader: Reader, wanted: GatewayArgs, found: Resource) -> Iterator[Step]:
         if found["vpc_id"]:
             step = self.step("detach", found, change("vpc", found["vpc_id"], None))
             yield dataclasses.replace(step, cuts=True)
@@ -124,9 +121,9 @@ class InternetGateway(Ec2Kind[GatewayArgs]):
         gateway = super().send_create(aws, wanted, {})
         return self.attach(aws, gateway, target_of(wanted.vpc)) if wanted.vpc else gateway
 
-    def remove(self, aws: Account, found: Resource) -> Resource:
+    def delete_and_wait(self, aws: Account, found: Resource) -> Resource:
         self.detach(aws, found)
-        return super().remove(aws, found)
+        return super().delete_and_wait(aws, found)
 
     def is_exported(self, survey: Survey, found: Resource) -> bool:
         return super().is_exported(survey, found) and not came_with_region(survey, found)

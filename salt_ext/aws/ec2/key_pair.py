@@ -5,13 +5,13 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import Field, model_validator
 
+from salt_ext.aws import waiters
 from salt_ext.aws.arguments import Tagged
 from salt_ext.aws.calls import Create, Delete
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.ec2 import ssh_keys
 from salt_ext.aws.ec2.describe import Describe
 from salt_ext.aws.ec2.kind import Ec2Kind
-from salt_ext.aws.kind import AwsFinder
 from salt_ext.aws.tagging import Tags
 from salt_ext.core.connection import Host
 from salt_ext.core.errors import InputError
@@ -61,7 +61,7 @@ class KeyPair(Ec2Kind[KeyPairArgs]):
 
     name, noun, arguments = "aws_key_pair", "key pair", KeyPairArgs
     key, resource_type, missing = "KeyPairId", "key-pair", ("InvalidKeyPair.NotFound",)
-    describe = Describe(
+    reading = Describe(
         "describe_key_pairs",
         "KeyPairs",
         "key",
@@ -85,22 +85,20 @@ class KeyPair(Ec2Kind[KeyPairArgs]):
         found = super().convert({**item, self.key: item.get(self.key) or item["KeyName"]})
         return found | {"name": item["KeyName"], "public_key": ssh_keys.bare(item.get("PublicKey"))}
 
-    def _original(
-        self, reader: Reader, wanted: KeyPairArgs, matches: list[Resource]
-    ) -> tuple[Resource | None, list[Resource]]:
-        """A name is unique, so one that was read with its id and without it is no pair of twins."""
-        by_name = {it["name"]: it for it in sorted(matches, key=lambda it: it["id"] != it["name"])}
-        return super()._original(reader, wanted, list(by_name.values()))
-
-    def naming(self, aws: Account, call: str, found: Resource) -> Reply:
-        by_name = call == self.describe.call
-        return {"KeyNames": [found["name"]]} if by_name else super().naming(aws, call, found)
+    def selected(self, reader: Reader, wanted: KeyPairArgs) -> list[Resource]:
+        """Return each name once. A pair may have been read both with its id and without it."""
+        matches = sorted(super().selected(reader, wanted), key=lambda it: it["id"] != it["name"])
+        return list({each["name"]: each for each in matches}.values())
 
     def poll(
         self, aws: Account, config: Any, resources: list[Resource], seen: dict[str, Resource]
     ) -> Mapping[str, Reply]:
-        by_name = any(each["id"] == each["name"] for each in resources)
-        return (AwsFinder.poll if by_name else Ec2Kind.poll)(self, aws, config, resources, seen)
+        if all(each["id"] != each["name"] for each in resources):
+            return super().poll(aws, config, resources, seen)
+        return {
+            each["id"]: waiters.ask(aws, self.service, config, {"KeyNames": [each["name"]]})
+            for each in resources
+        }
 
     def resolve(self, reader: Reader, wanted: KeyPairArgs, found: Resource | None) -> KeyPairArgs:
         """From here on ``public_key`` is the key itself, and the path stays only if it is empty."""
@@ -110,7 +108,9 @@ class KeyPair(Ec2Kind[KeyPairArgs]):
             return wanted.but(public_key=saved, save_private_key=None)
         return wanted
 
-    def immovable(self, wanted: KeyPairArgs, found: Resource) -> Changes:
+    def compare(self, wanted: KeyPairArgs, found: Resource, name: str) -> Changes:
+        if name != "public_key":
+            return super().compare(wanted, found, name)
         old, new = found["public_key"], wanted.public_key
         if not old or not new or old == new:
             return {}
@@ -119,13 +119,13 @@ class KeyPair(Ec2Kind[KeyPairArgs]):
     def contradictions(self, reader: Reader, wanted: KeyPairArgs, found: Resource) -> Changes:
         if is_ours(found):
             return {}
-        return self.immovable(self.resolve(reader, self.managed(wanted), found), found)
+        return self.immovable(self.resolve(reader, self.without_create_only(wanted), found), found)
 
-    def present(self, reader: Reader, wanted: KeyPairArgs) -> Plan:
-        plan, path = super().present(reader, wanted), wanted.save_private_key
+    def finish(self, reader: Reader, wanted: KeyPairArgs, plan: Plan) -> Plan:
+        path = wanted.save_private_key
         if plan.resource and path and not ssh_keys.saved_public_key(path):
             plan.notes.append(f"Its private key is not at {path}, and AWS has no copy.")
-        return plan
+        return super().finish(reader, wanted, plan)
 
     def plan_create(self, wanted: KeyPairArgs) -> Iterator[Step]:
         _check_creation(wanted.name, wanted.public_key, wanted.save_private_key)

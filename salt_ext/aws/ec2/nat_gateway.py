@@ -17,7 +17,7 @@ from salt_ext.core import ownership, registry
 from salt_ext.core.errors import Blocked
 from salt_ext.core.fields import Api, Fixed, Place, Ref, Required, Selector
 from salt_ext.core.operation import Found, operation
-from salt_ext.core.plan import Plan, Step, change, target_of
+from salt_ext.core.plan import Plan, Step, change, is_planned, target_of
 from salt_ext.core.reader import Reader
 from salt_ext.core.record import Record
 from salt_ext.core.resource import Resource, label, mark_of
@@ -99,7 +99,7 @@ class NatGateway(Ec2Kind[NatArgs]):
 
     name, noun, arguments = "aws_nat_gateway", "NAT gateway", NatArgs
     key, resource_type, missing = "NatGatewayId", "natgateway", ("NatGatewayNotFound",)
-    describe = Describe(
+    reading = Describe(
         "describe_nat_gateways",
         "NatGateways",
         "nat",
@@ -173,33 +173,21 @@ class NatGateway(Ec2Kind[NatArgs]):
             yield self.step("wait", found, {})
         yield from super().plan_update(wanted, found)
 
-    def present(self, reader: Reader, wanted: NatArgs) -> Plan:
-        plan = super().present(reader, wanted)
+    def finish(self, reader: Reader, wanted: NatArgs, plan: Plan) -> Plan:
         # Without a gateway, an idle address is one that the create is about to use.
         if plan.resource and not any(step.action == "create" for step in plan.steps):
             plan.steps += self._releases(reader, wanted, plan.resource)
-        return self._with_addresses(reader, plan)
+        return super().finish(reader, wanted, plan)
 
-    def absent(self, reader: Reader, wanted: NatArgs) -> Plan:
-        plan = super().absent(reader, wanted)
+    def plan_absent(self, reader: Reader, wanted: NatArgs, matches: list[Resource]) -> Plan:
+        plan = super().plan_absent(reader, wanted, matches)
         plan.steps += self._releases(reader, wanted, plan.resource)
-        return self._with_addresses(reader, plan)
-
-    def _with_addresses(self, reader: Reader, plan: Plan) -> Plan:
-        for index, step in enumerate(plan.steps):
-            found = reader.cloud.work.reads.get((self.name, step.arguments.get("name", "")))
-            if found and step.function == f"{self.name}.delete":
-                own = _released(reader.many(ADDRESS, _allocation(found)))
-                plan.steps[index] = dataclasses.replace(
-                    step, ends=[(ADDRESS, it["id"]) for it in own]
-                )
         return plan
 
-    def find_to_delete(self, aws: Account, name: str, **given: Any) -> list[Any]:
-        gateways = super().find_to_delete(aws, name, **given)
-        held = [each for gateway in gateways for each in _allocation(gateway)]
-        own = _released(registry.kind(ADDRESS).find(aws, held))
-        return [*gateways, *((ADDRESS, each) for each in own)]
+    def plan_delete(self, reader: Reader, wanted: NatArgs, found: Resource) -> Iterator[Step]:
+        held = [] if is_planned(found["id"]) else reader.many(ADDRESS, _allocation(found))
+        own = [(ADDRESS, each["id"]) for each in _released(held)]
+        yield dataclasses.replace(self.delete_step(found), ends=own)
 
     def _addresses(self, reader: Reader, name: str) -> list[Resource]:
         return _own(reader.matches(ADDRESS, address_name(name)), reader.cloud.stack)
@@ -237,13 +225,13 @@ class NatGateway(Ec2Kind[NatArgs]):
         ownership.complete_record(kind, aws, address)
         return address
 
-    def remove(self, aws: Account, found: Resource) -> Resource:
+    def delete_and_wait(self, aws: Account, found: Resource) -> Resource:
         if successor := self.successor(aws, found):
             self._hand_over(aws, found, self.wait_(aws, successor))
-        super().remove(aws, found)
+        super().delete_and_wait(aws, found)
         addresses = registry.kind(ADDRESS)
         for address in _released(addresses.find(aws, _allocation(found))):
-            addresses.remove(aws, address)
+            addresses.delete_and_wait(aws, address)
         return found
 
     def _hand_over(self, aws: Account, old: Resource, new: Resource) -> None:
@@ -282,6 +270,21 @@ class NatGateway(Ec2Kind[NatArgs]):
         )
         params: Reply = {"SubnetId": subnet["id"], "ConnectivityType": connectivity}
         return self.create_once(aws, name, tags, params | {"AllocationId": address.get("id")})
+
+    def lost_by_delete(
+        self, aws: Account, name: str, vpc: str | None = None
+    ) -> list[Resource | tuple[str, Resource]]:
+        """Return the gateway that a direct call of ``delete`` would delete, and its own address."""
+        gateways = self.find_to_delete(aws, name, vpc=vpc)
+        held = [each for gateway in gateways for each in _allocation(gateway)]
+        own = _released(registry.kind(ADDRESS).find(aws, held))
+        return [*gateways, *((ADDRESS, each) for each in own)]
+
+    @operation(destroys="lost_by_delete")
+    def delete(self, aws: Account, name: Name, vpc: Name | None = None) -> Resource | None:
+        """Delete the gateway with its own address. Returns it, or None if there was none."""
+        found: Resource | None = super().delete(aws, name, vpc=vpc)
+        return found
 
     @operation()
     def wait_(self, aws: Account, gateway: Found) -> Resource:

@@ -10,15 +10,15 @@ from pydantic import Field
 from salt_ext.aws.arguments import Tagged
 from salt_ext.aws.calls import Create, Delete
 from salt_ext.aws.client import Account, Reply
-from salt_ext.aws.ec2.attachment import HOST, Attachable, settled
+from salt_ext.aws.ec2.attachment import HOST, Attachable, primary_interface, settled
 from salt_ext.aws.ec2.describe import Describe
 from salt_ext.aws.ec2.vpc import IN_VPC
 from salt_ext.core import registry
 from salt_ext.core.dependents import dependent
 from salt_ext.core.errors import Blocked, InputError, ProviderError
-from salt_ext.core.fields import Api, Fixed, Place, Ref, Required, Selector
+from salt_ext.core.fields import Api, Argument, Fixed, Place, Ref, Required, Selector
 from salt_ext.core.operation import Found, operation
-from salt_ext.core.plan import Step, change, target_of
+from salt_ext.core.plan import Changes, Step, change, target_of
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, as_list, label, without_none
 from salt_ext.core.survey import State, Survey
@@ -94,7 +94,7 @@ class NetworkInterface(Attachable[InterfaceArgs]):
     name, noun, arguments = "aws_network_interface", "network interface", InterfaceArgs
     key, resource_type = "NetworkInterfaceId", "network-interface"
     missing, slot, timeout = ("InvalidNetworkInterfaceID.NotFound",), "device_index", 300.0
-    describe = Describe(
+    reading = Describe(
         "describe_network_interfaces",
         "NetworkInterfaces",
         "eni",
@@ -150,12 +150,9 @@ class NetworkInterface(Attachable[InterfaceArgs]):
                 holders.append(dependent(self.name, named, leaving))
         return holders
 
-    def holds(self, resource: Resource, kind: str, target: Resource) -> bool:
-        """It holds its VPC only through its subnet."""
-        return kind != "aws_vpc"
-
-    def came_with(self, host: Resource, found: Resource) -> bool:
-        return found["device_index"] == 0 or bool(found["delete_on_termination"])
+    def users(self, aws: Account, argument: Argument, value: Any) -> list[Resource]:
+        """An interface holds its VPC only through its subnet."""
+        return [] if argument.name == "vpc" else super().users(aws, argument, value)
 
     def scope(self, reader: Reader, wanted: InterfaceArgs) -> dict[str, Any]:
         if wanted.subnet and not wanted.vpc:
@@ -183,13 +180,18 @@ class NetworkInterface(Attachable[InterfaceArgs]):
         places = (f"the address {it} in {found['vpc_id']}" for it in wanted.secondary_ips or ())
         return {**slots, **dict.fromkeys(places, found["id"])}
 
+    def compare(self, wanted: InterfaceArgs, found: Resource, name: str) -> Changes:
+        if name != "secondary_ips":
+            return super().compare(wanted, found, name)
+        listed, held = {*(wanted.secondary_ips or ())} - {found["private_ip"]}, {*found[name]}
+        return change(name, sorted(held - listed) if wanted.purge else [], sorted(listed - held))
+
     def plan_update(self, wanted: InterfaceArgs, found: Resource) -> Iterator[Step]:
         yield from super().plan_update(wanted, found)
-        if wanted.secondary_ips is not None:
-            listed, held = {*wanted.secondary_ips} - {found["private_ip"]}, found["secondary_ips"]
-            if wanted.purge and (surplus := sorted({*held} - listed)):
+        if addresses := self.changes(wanted, found, "secondary_ips").get("secondary_ips"):
+            if surplus := addresses["old"]:
                 yield self.unassignment(found, surplus)
-            if new := sorted(listed - {*held}):
+            if new := addresses["new"]:
                 changes, take = change("secondary_ips", [], new), wanted.reassign
                 step = self.step("assign_ips", found, changes, addresses=new, reassign=take)
                 yield dataclasses.replace(step, cuts=take)
@@ -199,11 +201,6 @@ class NetworkInterface(Attachable[InterfaceArgs]):
         changes = change("secondary_ips", addresses, [])
         step = self.step("unassign_ips", found, changes, addresses=addresses)
         return dataclasses.replace(step, cuts=True)
-
-    def detachment(self, wanted: InterfaceArgs, found: Resource) -> Iterator[Step]:
-        if found.get("held"):
-            _check_secondary(found)
-        return super().detachment(wanted, found)
 
     def is_exported(self, survey: Survey, found: Resource) -> bool:
         """Not those that come with an instance, a gateway or a balancer."""
@@ -302,7 +299,8 @@ class NetworkInterface(Attachable[InterfaceArgs]):
                 f"({interface['description']}). Remove that instead."
             )
         if self.has_live_host(aws, interface):
-            _check_secondary(interface)
+            if interface["device_index"] == 0:
+                raise primary_interface(interface)
             aws.ec2.detach_network_interface(
                 AttachmentId=interface["attachment_id"],
                 Force=force or None,
@@ -322,14 +320,6 @@ def _of_declarable(interface: Resource) -> bool:
     """Its owner is of a kind that names its own subnets and groups, for as long as it stays."""
     owners = ("ELB ", "Interface for NAT Gateway", "RDSNetworkInterface", "VPC Endpoint Interface")
     return not interface["instance_id"] and interface["description"].startswith(owners)
-
-
-def _check_secondary(interface: Resource) -> None:
-    if interface["device_index"] == 0:
-        raise Blocked(
-            f"Network interface {label(interface)} is the primary one of "
-            f"{interface['instance_id']}. Remove that instance first."
-        )
 
 
 def _check_place(wanted: InterfaceArgs, subnet: Resource) -> None:

@@ -1,7 +1,7 @@
 """VPC peering connections."""
 
 from collections.abc import Iterator
-from typing import Annotated, ClassVar, cast
+from typing import Annotated, Any, ClassVar, cast
 
 from salt_ext.aws.arguments import Tagged
 from salt_ext.aws.calls import Create, Delete
@@ -11,12 +11,12 @@ from salt_ext.aws.ec2.kind import Ec2Kind
 from salt_ext.aws.ec2.launch.image import AccountId
 from salt_ext.aws.profile import Region
 from salt_ext.aws.tagging import Tags
-from salt_ext.core import registry
+from salt_ext.core import ownership, registry
 from salt_ext.core.errors import Blocked, InputError
-from salt_ext.core.fields import Api, Fixed, Place, Ref, Required, Selector
+from salt_ext.core.fields import Api, Argument, Fixed, Place, Ref, Required, Selector
 from salt_ext.core.finder import not_found
 from salt_ext.core.operation import Found, operation
-from salt_ext.core.plan import Changes, Plan, Resolved, Step, change, is_planned
+from salt_ext.core.plan import Changes, Resolved, Step, change, is_planned
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, label, only
 from salt_ext.core.survey import State, Survey
@@ -74,7 +74,7 @@ class Peering(Ec2Kind[PeeringArgs]):
     key, resource_type = "VpcPeeringConnectionId", "vpc-peering-connection"
     # The second is for a repeated delete.
     missing = ("InvalidVpcPeeringConnectionID.NotFound", "InvalidStateTransition")
-    describe = Describe(
+    reading = Describe(
         "describe_vpc_peering_connections",
         "VpcPeeringConnections",
         "pcx",
@@ -97,11 +97,12 @@ class Peering(Ec2Kind[PeeringArgs]):
     deletion = Delete("delete_vpc_peering_connection", "VpcPeeringConnectionEnded")
     ended = ("deleted", "rejected", "failed", "expired")
     dead, timeout = ("deleting", *ended), 300.0
+    create_takes = (..., "peer_owner", "peer_region")
     guarded = coexists = True
 
-    def holds(self, resource: Resource, kind: str, target: Resource) -> bool:
+    def users(self, aws: Account, argument: Argument, value: Any) -> list[Resource]:
         """A request that nobody has accepted goes with either VPC."""
-        return bool(resource["state"] != PENDING)
+        return [it for it in super().users(aws, argument, value) if it["state"] != PENDING]
 
     def blockers(self, reader: Reader, wanted: PeeringArgs, found: Resource) -> list[Resource]:
         return []
@@ -129,15 +130,17 @@ class Peering(Ec2Kind[PeeringArgs]):
             raise InputError("`vpc` and `peer_vpc` are the same VPC. Give two.")
         return wanted.but(vpc=vpc, peer_vpc=peer, accept=here and wanted.accept is not False)
 
-    def present(self, reader: Reader, wanted: PeeringArgs) -> Plan:
+    def choose(
+        self, reader: Reader, wanted: PeeringArgs, matches: list[Resource]
+    ) -> list[Resource]:
         """Two VPCs have one connection at most, so a nameless one between them is this one."""
-        if self.mine(reader, wanted) or not (found := self.between(reader, wanted)):
-            return super().present(reader, wanted)
+        if matches or not (found := self.between(reader, wanted)):
+            return matches
         if found["name"]:
             raise Blocked(f"These VPCs are peered already, by {label(found)}. Use that name.")
-        plan = super().present(reader, wanted.but(name=found["id"]))
-        plan.steps.insert(0, self.name_step(found, wanted.name))
-        return plan
+        # The loop then gives it the state's name, as it does a resource whose name was edited.
+        by_id = ownership.to_manage(self, reader, wanted.but(name=found["id"]))
+        return [each | {"name": wanted.name} for each in by_id]
 
     def name_step(self, found: Resource, name: str) -> Step:
         return self.step("set_tags", found, change("name", None, name), tags={"Name": name})
@@ -154,10 +157,14 @@ class Peering(Ec2Kind[PeeringArgs]):
         if reader.subjects and (other := self.between(reader, wanted.but(accept=None))):
             raise Blocked(f"These VPCs are peered already, by {label(other)}. Use that name.")
 
-    def immovable(self, wanted: PeeringArgs, found: Resource) -> Changes:
-        """It is the same connection from either end."""
-        same = {*wanted.given(*self.fixed).values()} <= _ends(found)
-        return {} if same else super().immovable(wanted, found)
+    def compare(self, wanted: PeeringArgs, found: Resource, name: str) -> Changes:
+        if name == "accept":
+            waiting = wanted.accept and found["state"] in ("initiating-request", PENDING)
+            return change("state", PENDING, "active") if waiting else {}
+        # It is the same connection from either end.
+        if name in self.fixed and {*wanted.given(*self.fixed).values()} <= _ends(found):
+            return {}
+        return super().compare(wanted, found, name)
 
     def contradictions(self, reader: Reader, wanted: PeeringArgs, found: Resource) -> Changes:
         changes: Changes = {}
@@ -169,17 +176,13 @@ class Peering(Ec2Kind[PeeringArgs]):
                 changes |= change(name, found[f"{name}_id"], vpc)
         return changes
 
-    @property
-    def create_arguments(self) -> list[str]:
-        return [*super().create_arguments, "peer_owner", "peer_region"]
-
     def planned(self, wanted: PeeringArgs) -> Resource:
         return super().planned(wanted) | {"state": PENDING}
 
     def plan_update(self, wanted: PeeringArgs, found: Resource) -> Iterator[Step]:
         yield from super().plan_update(wanted, found)
-        if wanted.accept and found["state"] in ("initiating-request", PENDING):
-            yield self.step("accept", found, change("state", PENDING, "active"))
+        if changes := self.changes(wanted, found, "accept"):
+            yield self.step("accept", found, changes)
         elif found["state"] not in (PENDING, "active") and not is_planned(found["id"]):
             yield self.step("wait", found, {})
 

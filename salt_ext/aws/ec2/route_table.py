@@ -14,7 +14,7 @@ from salt_ext.aws.ec2.routes import Destination, Route, Routes, route_to
 from salt_ext.aws.ec2.vpc import IN_VPC, came_with_region, goes_with_vpc
 from salt_ext.core import registry
 from salt_ext.core.errors import InputError
-from salt_ext.core.fields import Api, Ref, Required
+from salt_ext.core.fields import Api, Argument, Ref, Required
 from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import Changes, Plan, Step, change
 from salt_ext.core.reader import Reader
@@ -69,7 +69,7 @@ class RouteTable(Ec2Kind[TableArgs]):
 
     name, noun, arguments = "aws_route_table", "route table", TableArgs
     key, resource_type, missing = "RouteTableId", "route-table", ("InvalidRouteTableID.NotFound",)
-    describe = Describe(
+    reading = Describe(
         "describe_route_tables",
         "RouteTables",
         "rtb",
@@ -83,6 +83,7 @@ class RouteTable(Ec2Kind[TableArgs]):
         "create_route_table", "RouteTable.RouteTableId", "RouteTableExists", token="ClientToken"
     )
     deletion = Delete("delete_route_table", "RouteTableDeleted")
+    failed_states: ClassVar = {"broken": "Attach that target again, or give the route another."}
     guarded = True
     calls = ("aws_subnet.list",)
     absent_operations = ("disassociate",)
@@ -104,8 +105,16 @@ class RouteTable(Ec2Kind[TableArgs]):
             "associations": subnets,
         }
 
-    def holds(self, resource: Resource, kind: str, target: Resource) -> bool:
-        return not resource["is_main"]
+    def users(self, aws: Account, argument: Argument, value: Any) -> list[Resource]:
+        """The main table goes with its VPC."""
+        return [each for each in super().users(aws, argument, value) if not each["is_main"]]
+
+    def observe(self, reader: Reader, wanted: TableArgs, found: Resource) -> Resource:
+        """A table has no status of its own. It is broken if a declared route drops its traffic."""
+        if not (dead := [each for each in wanted.routes or () if each.is_blackhole(found)]):
+            return found
+        targets = ", ".join(f"{it.destination} to {next(iter(it.target.values()))}" for it in dead)
+        return found | {"state": "broken", "state_reason": f"a route is a blackhole ({targets})"}
 
     def blockers(self, reader: Reader, wanted: TableArgs, found: Resource) -> list[Resource]:
         return []
@@ -116,8 +125,7 @@ class RouteTable(Ec2Kind[TableArgs]):
             for each in wanted.routes or ()
         }
 
-    def present(self, reader: Reader, wanted: TableArgs) -> Plan:
-        plan = super().present(reader, wanted)
+    def finish(self, reader: Reader, wanted: TableArgs, plan: Plan) -> Plan:
         if plan.resource and any(step.function.endswith(".disassociate") for step in plan.steps):
             spared = set(_spoken_for(reader, plan.resource))
             plan.steps = [
@@ -125,11 +133,20 @@ class RouteTable(Ec2Kind[TableArgs]):
                 for step in plan.steps
                 if not (step.cuts and step.arguments.get("subnet") in spared)
             ]
-        return plan
+        return super().finish(reader, wanted, plan)
 
     def planned(self, wanted: TableArgs) -> Resource:
         empty: Resource = {"routes": [], "other_routes": [], "subnet_ids": [], "is_main": False}
         return super().planned(wanted) | empty
+
+    def compare(self, wanted: TableArgs, found: Resource, name: str) -> Changes:
+        if name == "routes":
+            new, surplus = _differing_routes(wanted, found)
+            old = [it for route in new for it in _held(found, route.destination)]
+            return change(name, [*old, *surplus], new)
+        if name == "subnets":
+            return change(name, *reversed(_differing_subnets(wanted, found)))
+        return super().compare(wanted, found, name)
 
     def plan_update(self, wanted: TableArgs, found: Resource) -> Iterator[Step]:
         """All that is new comes first, so that traffic always has a way."""
@@ -138,26 +155,21 @@ class RouteTable(Ec2Kind[TableArgs]):
             return dataclasses.replace(self.step(function, found, changes, **arguments), cuts=True)
 
         yield from super().plan_update(wanted, found)
-        held = {it["destination"]: _without_state(it) for it in found["routes"]}
-        for route in wanted.routes or ():
-            old = held.pop(route.destination, None)
-            if route.is_in(found):
-                route.check_active(found)
-            else:
-                changes = change("routes", [old] if old else [], [route])
-                yield self.step("set_route", found, changes, **route.given(*route.model_fields_set))
-        for subnet in wanted.subnets or ():
-            if subnet not in found["subnet_ids"]:
-                yield self.step("associate", found, change("subnets", [], [subnet]), subnet=subnet)
-        if wanted.purge and wanted.subnets is not None:
-            for subnet in sorted(set(found["subnet_ids"]) - set(wanted.subnets)):
-                yield cut("disassociate", change("subnets", [subnet], []), subnet=subnet)
-        if wanted.purge and wanted.routes is not None:
-            for destination, old in held.items():
-                yield cut("delete_route", change("routes", [old], []), destination=destination)
+        differing = self.changes(wanted, found, "routes", "subnets")
+        routes, surplus = _differing_routes(wanted, found) if "routes" in differing else ([], [])
+        coming, going = _differing_subnets(wanted, found) if "subnets" in differing else ([], [])
+        for route in routes:
+            changes = change("routes", _held(found, route.destination), [route])
+            yield self.step("set_route", found, changes, **route.given(*route.model_fields_set))
+        for subnet in coming:
+            yield self.step("associate", found, change("subnets", [], [subnet]), subnet=subnet)
+        for subnet in going:
+            yield cut("disassociate", change("subnets", [subnet], []), subnet=subnet)
+        for old in surplus:
+            yield cut("delete_route", change("routes", [old], []), destination=old["destination"])
 
-    def absent(self, reader: Reader, wanted: TableArgs) -> Plan:
-        plan = super().absent(reader, wanted)
+    def plan_absent(self, reader: Reader, wanted: TableArgs, matches: list[Resource]) -> Plan:
+        plan = super().plan_absent(reader, wanted, matches)
         if plan.resource and plan.resource["is_main"]:
             return goes_with_vpc(reader, plan.resource, "main route table")
         return plan
@@ -285,6 +297,26 @@ class RouteTable(Ec2Kind[TableArgs]):
             return not link
 
         return table if gone(table) else self.until(aws, table, "lose a subnet", gone)
+
+
+def _differing_routes(wanted: TableArgs, found: Resource) -> tuple[list[Route], list[Resource]]:
+    """Return the routes to set, and those of the table to delete."""
+    routes = wanted.routes or []
+    listed = {each.destination for each in routes}
+    surplus = [_without_state(it) for it in found["routes"] if it["destination"] not in listed]
+    return [each for each in routes if not each.is_in(found)], surplus if wanted.purge else []
+
+
+def _differing_subnets(wanted: TableArgs, found: Resource) -> tuple[list[str], list[str]]:
+    """Return the subnets to associate, and those to give back to the main table."""
+    listed, held = wanted.subnets or [], found["subnet_ids"]
+    going = sorted(set(held) - set(listed)) if wanted.purge else []
+    return [each for each in listed if each not in held], going
+
+
+def _held(table: Resource, destination: str) -> list[Resource]:
+    """Return the table's route to a destination, if it has one."""
+    return [_without_state(it) for it in table["routes"] if it["destination"] == destination]
 
 
 def _without_state(route: dict[str, Any]) -> dict[str, Any]:

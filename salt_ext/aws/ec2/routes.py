@@ -12,9 +12,8 @@ from pydantic import (
 
 from salt_ext.aws.client import Reply
 from salt_ext.core.arguments import Model
-from salt_ext.core.errors import CloudError
 from salt_ext.core.fields import Api, Ref, arguments_of
-from salt_ext.core.resource import Resource, label
+from salt_ext.core.resource import Resource
 from salt_ext.core.survey import Survey
 from salt_ext.core.values import Cidr, Many, Name
 
@@ -92,14 +91,10 @@ class Route(Model):
         counts = own or shown.get("origin") == "CreateRouteTable"
         return bool(counts) and self.target.items() <= shown.items()
 
-    def check_active(self, table: Resource) -> None:
-        """Fail if the table has this route, and AWS drops its traffic since the target is gone."""
-        ((kind, target),) = self.target.items()
-        if kind not in _MAY_PAUSE and route_to(table, self.destination).get("state") == "blackhole":
-            raise CloudError(
-                f"The route to {self.destination} in route table {label(table)} is a blackhole: "
-                f"`{kind}` {target} is gone or detached. Attach it again, or give another target."
-            )
+    def is_blackhole(self, table: Resource) -> bool:
+        """Return whether the table has this route, and its target is gone or detached."""
+        dropped = route_to(table, self.destination).get("state") == "blackhole"
+        return dropped and self.is_in(table) and not self.given(*_MAY_PAUSE)
 
 
 TARGETS = {name: each.api.parameter for name, each in arguments_of(Route).items() if each.api}

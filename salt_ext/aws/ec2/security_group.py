@@ -18,7 +18,7 @@ from salt_ext.aws.ec2.vpc import IN_VPC, goes_with_vpc
 from salt_ext.core.errors import InputError
 from salt_ext.core.fields import Api, Argument, Fixed
 from salt_ext.core.operation import Found, operation
-from salt_ext.core.plan import SELF, Plan, Resolved, Step, change, is_planned, target_of
+from salt_ext.core.plan import SELF, Changes, Plan, Resolved, Step, change, is_planned, target_of
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, is_named, label, mark_of
 from salt_ext.core.run import Chunk
@@ -75,7 +75,7 @@ class SecurityGroup(Ec2Kind[GroupArgs]):
 
     name, noun, arguments = "aws_security_group", "security group", GroupArgs
     key, resource_type, missing = "GroupId", "security-group", ("InvalidGroup.NotFound",)
-    describe = Describe(
+    reading = Describe(
         "describe_security_groups", "SecurityGroups", "sg", {"vpc_id": "vpc-id"}, "group-name"
     )
     outputs: ClassVar = {"name": "GroupName", "owner_id": "OwnerId", **dict.fromkeys(DIRECTIONS)}
@@ -90,10 +90,6 @@ class SecurityGroup(Ec2Kind[GroupArgs]):
     named_by_tag, guarded = False, True
     absent_operations = ("revoke",)
 
-    def holds(self, resource: Resource, kind: str, target: Resource) -> bool:
-        """The default group goes with its VPC."""
-        return kind != "aws_vpc" or resource["name"] != "default"
-
     def convert(self, item: Reply) -> Resource:
         return super().convert(item) | {
             way: group_rules.from_api(item.get(key, ()), item.get("OwnerId"))
@@ -102,9 +98,12 @@ class SecurityGroup(Ec2Kind[GroupArgs]):
 
     def users(self, aws: Account, argument: Argument, value: str) -> list[Resource]:
         if argument.path[0] not in DIRECTIONS:
-            return super().users(aws, argument, value)
+            # The default group goes with its VPC.
+            return [it for it in super().users(aws, argument, value) if it["name"] != "default"]
         name = "egress." * (argument.path[0] == "egress") + "ip-permission.group-id"
-        return self.find(aws, [it[self.key] for it in self.describe(aws, filters({name: value}))])
+        return self.find(
+            aws, [it[self.key] for it in self.reading.matching(aws, filters({name: value}))]
+        )
 
     def resolve(self, reader: Reader, wanted: GroupArgs, found: Resource | None) -> GroupArgs:
         vpc = reader.maybe("aws_vpc", wanted.vpc)
@@ -138,20 +137,27 @@ class SecurityGroup(Ec2Kind[GroupArgs]):
         rest = {"name": wanted.name, "description": text, "ingress": [], "egress": egress}
         return super().planned(wanted) | rest
 
+    def compare(self, wanted: GroupArgs, found: Resource, name: str) -> Changes:
+        if name not in DIRECTIONS:
+            return super().compare(wanted, found, name)
+        add, drop = _differing(wanted, found[name], _grants_of(wanted, found, name))
+        return change(name, [*group_rules.among(found[name], add), *drop], add)
+
     def plan_update(self, wanted: GroupArgs, found: Resource) -> Iterator[Step]:
         yield from self.tag_steps(wanted, found)
-        for direction, given in wanted.given(*DIRECTIONS).items():
-            grants = group_rules.distinct(_own(it, found) for rule in given for it in rule.grants())
+        for direction in wanted.given(*DIRECTIONS):
+            grants = _grants_of(wanted, found, direction)
             yield from self.rule_steps(wanted, found, direction, grants)
 
     def rule_steps(
         self, wanted: GroupArgs, found: Resource, direction: str, grants: list[Grant]
     ) -> Iterator[Step]:
-        held = found[direction]
-        kept = group_rules.among(held, grants) if wanted.purge else held
-        add, drop = group_rules.missing(grants, held), [each for each in held if each not in kept]
-        if not add and not drop:
+        """Yield the steps that give one direction the rules ``grants``, within the quota."""
+        if not self.changes(wanted, found, direction):
             return
+        held = found[direction]
+        add, drop = _differing(wanted, held, grants)
+        kept = [each for each in held if each not in drop]
         quota = max(wanted.max_rules, group_rules.quota_use(held))
         if (count := group_rules.quota_use([*kept, *add])) > quota:
             raise InputError(
@@ -168,20 +174,20 @@ class SecurityGroup(Ec2Kind[GroupArgs]):
                 new = found["id"] == SELF or is_planned(found["id"])
                 yield dataclasses.replace(step, cuts=not new)
 
-    def plan_absent(self, reader: Reader, wanted: GroupArgs, doomed: list[Resource]) -> Plan:
-        plan = super().plan_absent(reader, wanted, doomed)
+    def plan_absent(self, reader: Reader, wanted: GroupArgs, matches: list[Resource]) -> Plan:
+        plan = super().plan_absent(reader, wanted, matches)
         if plan.resource and plan.resource["name"] == "default":
             return goes_with_vpc(reader, plan.resource, "default security group")
         return plan
 
-    def plan_removal(self, reader: Reader, wanted: GroupArgs, found: Resource) -> Iterator[Step]:
+    def plan_delete(self, reader: Reader, wanted: GroupArgs, found: Resource) -> Iterator[Step]:
         for other in self._leaving(reader, wanted, found):
             for direction in DIRECTIONS:
                 if grants := [it for it in other[direction] if it.get("group") == found["id"]]:
                     changes = change("references", [other["name"]], [])
                     step = self.step("revoke", other, changes, direction=direction, rules=grants)
                     yield dataclasses.replace(step, cuts=True)
-        yield from self.plan_delete(wanted, found)
+        yield self.delete_step(found)
 
     def blockers(self, reader: Reader, wanted: GroupArgs, found: Resource) -> list[Resource]:
         if not (staying := super().blockers(reader, wanted, found)):
@@ -215,13 +221,13 @@ class SecurityGroup(Ec2Kind[GroupArgs]):
         where = {"vpc_id": params["VpcId"]} if params["VpcId"] else {}
         return self.create_once(aws, wanted.name, wanted.tags, params, where=where)
 
-    def remove(self, aws: Account, found: Resource) -> Resource:
+    def delete_and_wait(self, aws: Account, found: Resource) -> Resource:
         if found["name"] == "default":
             raise InputError(
                 f"Security group {label(found)} is its VPC's default one, which goes only with "
                 "the VPC."
             )
-        return super().remove(aws, found)
+        return super().delete_and_wait(aws, found)
 
     def is_exported(self, survey: Survey, found: Resource) -> bool:
         stock = found["ingress"] == [{"protocol": "all", "group": found["id"]}]
@@ -316,6 +322,20 @@ def _description(wanted: GroupArgs) -> str:
                 f"._-:/()#,@[]+=&;{{}}!$*, which {text!r:.80} is not. Reword it."
             )
     return description
+
+
+def _grants_of(wanted: GroupArgs, found: Resource, direction: str) -> list[Grant]:
+    """Return the state's rules of one direction as single grants."""
+    rules = getattr(wanted, direction)
+    return group_rules.distinct(_own(it, found) for rule in rules for it in rule.grants())
+
+
+def _differing(
+    wanted: GroupArgs, held: list[Grant], grants: list[Grant]
+) -> tuple[list[Grant], list[Grant]]:
+    """Return the grants to add or reword, and those of ``held`` to revoke."""
+    kept = group_rules.among(held, grants) if wanted.purge else held
+    return group_rules.missing(grants, held), [each for each in held if each not in kept]
 
 
 def _own(grant: Grant, found: Resource) -> Grant:

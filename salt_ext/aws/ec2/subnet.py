@@ -14,8 +14,9 @@ from salt_ext.aws.ec2.vpc import IN_VPC, came_with_region
 from salt_ext.core import registry
 from salt_ext.core.errors import InputError
 from salt_ext.core.fields import Api, Fixed, Place, Ref, Required
+from salt_ext.core.kind import REPLACE_IT
 from salt_ext.core.operation import Found, operation
-from salt_ext.core.plan import Changes, Step, change, differences, is_planned, target_of
+from salt_ext.core.plan import Changes, Step, is_planned, target_of
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, label
 from salt_ext.core.survey import State, Survey
@@ -79,7 +80,7 @@ class Subnet(Ec2Kind[SubnetArgs]):
 
     name, noun, arguments = "aws_subnet", "subnet", SubnetArgs
     key, resource_type, missing = "SubnetId", "subnet", ("InvalidSubnetID.NotFound",)
-    describe = Describe(
+    reading = Describe(
         "describe_subnets",
         "Subnets",
         "subnet",
@@ -95,6 +96,11 @@ class Subnet(Ec2Kind[SubnetArgs]):
         "create_subnet", "Subnet.SubnetId", "SubnetReady", conflicts=("InvalidSubnet.Conflict",)
     )
     deletion = Delete("delete_subnet", "SubnetDeleted")
+    failed_states: ClassVar = {
+        "failed": REPLACE_IT,
+        "failed-insufficient-capacity": REPLACE_IT,
+        "unavailable": "Wait until its zone is available again.",
+    }
     guarded = True
     calls = ("aws_route_table.associate",)
 
@@ -117,7 +123,7 @@ class Subnet(Ec2Kind[SubnetArgs]):
         block = blocks.within(wanted.ipv6_cidr_block, vpc)
         return wanted.but(ipv6_cidr_block=block) if found and found["ipv6_cidr_block"] else wanted
 
-    def detail(self, reader: Reader, wanted: SubnetArgs, found: Resource) -> Resource:
+    def observe(self, reader: Reader, wanted: SubnetArgs, found: Resource) -> Resource:
         if not wanted.route_table:
             return found
         if found["id"] in target_of(wanted.route_table)["subnet_ids"]:
@@ -125,11 +131,17 @@ class Subnet(Ec2Kind[SubnetArgs]):
         tables = reader.select("aws_route_table", subnet=found["id"])
         return {**found, "route_table_id": tables[0]["id"] if tables else None}
 
+    def compare(self, wanted: SubnetArgs, found: Resource, name: str) -> Changes:
+        if name == "zone" and wanted.zone == found["zone_id"]:
+            return {}
+        # A number is still a number only while the VPC's own block is not known.
+        if name == "ipv6_cidr_block" and found[name] and ":" not in str(wanted.ipv6_cidr_block):
+            return {}
+        return super().compare(wanted, found, name)
+
     def immovable(self, wanted: SubnetArgs, found: Resource) -> Changes:
-        fixed = [it for it in self.fixed if it != "zone" or wanted.zone != found["zone_id"]]
-        if found["ipv6_cidr_block"] and ":" in (wanted.ipv6_cidr_block or ""):
-            fixed.append("ipv6_cidr_block")
-        return differences(wanted, found, *fixed)
+        once_set = ["ipv6_cidr_block"] if found["ipv6_cidr_block"] else []
+        return self.changes(wanted, found, *self.fixed, *once_set)
 
     def can_coexist(self, wanted: SubnetArgs, found: Resource) -> bool:
         same_ipv6 = wanted.ipv6_cidr_block and wanted.ipv6_cidr_block == found["ipv6_cidr_block"]
@@ -156,15 +168,12 @@ class Subnet(Ec2Kind[SubnetArgs]):
         return super().planned(wanted.but(zone=None) if _is_zone_id(wanted.zone) else wanted)
 
     def plan_update(self, wanted: SubnetArgs, found: Resource) -> Iterator[Step]:
-        if (block := wanted.ipv6_cidr_block) and not found["ipv6_cidr_block"]:
-            yield self.step("add_ipv6", found, change("ipv6_cidr_block", None, block), block=block)
+        if changes := self.changes(wanted, found, "ipv6_cidr_block"):
+            yield self.step("add_ipv6", found, changes, block=wanted.ipv6_cidr_block)
         yield from super().plan_update(wanted, found)
-        if differences(wanted, found, "route_table"):
-            yield Step(
-                "aws_route_table.associate",
-                {"name": wanted.route_table, "subnet": found["id"]},
-                change("route_table", found.get("route_table_id"), wanted.route_table),
-            )
+        if changes := self.changes(wanted, found, "route_table"):
+            arguments = {"name": wanted.route_table, "subnet": found["id"]}
+            yield Step("aws_route_table.associate", arguments, changes)
 
     def send_create(self, aws: Account, wanted: SubnetArgs, params: Reply) -> Resource:
         assert wanted.vpc

@@ -11,12 +11,13 @@ from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.ec2.attachment import HOST, Attachable, settled
 from salt_ext.aws.ec2.describe import Describe, filters
 from salt_ext.aws.ec2.disks import check_performance
-from salt_ext.core.errors import Ambiguous, InputError, ProviderError
+from salt_ext.core.errors import InputError, ProviderError
 from salt_ext.core.fields import Api, CreateOnly, Fixed, Place, Ref, Required, Selector
+from salt_ext.core.kind import REPLACE_IT
 from salt_ext.core.operation import Found, operation
-from salt_ext.core.plan import Changes, Resolved, Step, differences, target_of
+from salt_ext.core.plan import Changes, Resolved, Step, target_of
 from salt_ext.core.reader import Reader
-from salt_ext.core.resource import Resource, Where, label, only, preferred, without_none
+from salt_ext.core.resource import Resource, label, without_none
 from salt_ext.core.survey import State, Survey
 from salt_ext.core.values import Count, Flag, Name, Word
 from salt_ext.core.wait import NotYet, within
@@ -93,7 +94,7 @@ class Volume(Attachable[VolumeArgs]):
 
     name, noun, arguments = "aws_volume", "volume", VolumeArgs
     key, resource_type, missing = "VolumeId", "volume", ("InvalidVolume.NotFound",)
-    describe = Describe(
+    reading = Describe(
         "describe_volumes",
         "Volumes",
         "vol",
@@ -109,26 +110,12 @@ class Volume(Attachable[VolumeArgs]):
     }
     creation = Create("create_volume", "VolumeId", "VolumeSettled", token="ClientToken")
     deletion = Delete("delete_volume", "VolumeDeleted", held=("VolumeInUse", "IncorrectState"))
+    failed_states: ClassVar = {"error": REPLACE_IT}
     may_lack = ("snapshot",)
     dead, timeout, list_by = ("deleting", "deleted"), 600.0, ("instance",)
     slot, holds_data = "device_name", True
     # EC2 uses the key with the caller's rights.
     calls = ("kms:DescribeKey", "kms:CreateGrant", "kms:GenerateDataKeyWithoutPlaintext")
-
-    def came_with(self, host: Resource, found: Resource) -> bool:
-        root = found["device_name"] == host.get("root_device_name")
-        return root or bool(found["delete_on_termination"])
-
-    def find_one(self, aws: Account, name: str, where: Where | None = None) -> Resource | None:
-        """The one that we made is preferred to the disks that have their instance's name."""
-        try:
-            return super().find_one(aws, name, where)
-        except Ambiguous:
-            found = self.find(aws, [name], where)
-            own = [it for it in found if it["token"] or not it["delete_on_termination"]]
-            if not own:
-                raise
-            return only(preferred(own, aws.stack, name), self.noun, name)
 
     def resolve(self, reader: Reader, wanted: VolumeArgs, found: Resource | None) -> VolumeArgs:
         wanted = super().resolve(reader, wanted, found)
@@ -142,11 +129,15 @@ class Volume(Attachable[VolumeArgs]):
             )
         return wanted.but(zone=wanted.zone or zone)
 
+    def compare(self, wanted: VolumeArgs, found: Resource, name: str) -> Changes:
+        # An account may encrypt whatever is asked, so only the lack of encryption differs.
+        if name == "encrypted" and not wanted.encrypted:
+            return {}
+        return super().compare(wanted, found, name)
+
     def immovable(self, wanted: VolumeArgs, found: Resource) -> Changes:
-        # An account may encrypt whatever is asked, so only the lack of it differs.
-        one_way = ["encrypted"] * bool(wanted.encrypted)
-        one_way += ["size"] * (0 < (wanted.size or 0) < (found["size"] or 0))
-        return differences(wanted, found, *self.fixed, *one_way)
+        shrinks = ["size"] if 0 < (wanted.size or 0) < (found["size"] or 0) else []
+        return self.changes(wanted, found, *self.fixed, "encrypted", *shrinks)
 
     def plan_create(self, wanted: VolumeArgs) -> Iterator[Step]:
         if not wanted.zone:
@@ -159,7 +150,7 @@ class Volume(Attachable[VolumeArgs]):
         if found["state"] == "creating" or found["attachment_state"] not in (None, "attached"):
             yield self.step("wait", found, {})
         yield from self.tag_steps(wanted, found)
-        if changes := differences(wanted, found, *MODIFIABLE):
+        if changes := self.changes(wanted, found, *MODIFIABLE):
             # A new type resets the speed, so what is declared is sent even if it has not changed.
             sent = (*changes, *(MODIFIABLE[2:] if "type" in changes else ()))
             yield self.step("modify", found, changes, **wanted.given(*sent))

@@ -12,10 +12,11 @@ from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.ec2.blocks import Block, add_ipv6_once, associated, associations
 from salt_ext.aws.ec2.describe import Describe, filters
 from salt_ext.aws.ec2.kind import Ec2Kind
+from salt_ext.core.details import detail
 from salt_ext.core.errors import InputError
 from salt_ext.core.fields import Api, Fixed, Ref, Required
 from salt_ext.core.operation import Found, operation
-from salt_ext.core.plan import SELF, Changes, Plan, Step, change, differences
+from salt_ext.core.plan import SELF, Changes, Plan, Step
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, is_named, label
 from salt_ext.core.survey import State, Survey
@@ -77,7 +78,7 @@ class Vpc(Ec2Kind[VpcArgs]):
 
     name, noun, arguments = "aws_vpc", "VPC", VpcArgs
     key, resource_type, missing = "VpcId", "vpc", ("InvalidVpcID.NotFound",)
-    describe = Describe(
+    reading = Describe(
         "describe_vpcs",
         "Vpcs",
         "vpc",
@@ -102,17 +103,13 @@ class Vpc(Ec2Kind[VpcArgs]):
             "ipv6_cidr_blocks": associated(item, "Ipv6"),
         }
 
-    def with_details(self, aws: Account, found: Resource) -> Resource:
-        return found | self.attributes(aws, found["id"])
-
-    def detail(self, reader: Reader, wanted: VpcArgs, found: Resource) -> Resource:
-        if not wanted.given(*_DNS):
-            return found
-        return found | reader.call("aws_vpc.attributes", vpc_id=found["id"])
+    @detail(*_DNS, calls=["DescribeVpcAttribute"])
+    def _dns(self, aws: Account, found: Resource, wanted: VpcArgs | None) -> Resource:
+        return self.attributes(aws, found["id"])
 
     def immovable(self, wanted: VpcArgs, found: Resource) -> Changes:
         one_way = ("tenancy",) if wanted.tenancy == "dedicated" else ()
-        return differences(wanted, found, *self.fixed, *one_way)
+        return self.changes(wanted, found, *self.fixed, *one_way)
 
     def planned(self, wanted: VpcArgs) -> Resource:
         blocks: Resource = {"cidr_blocks": [wanted.cidr_block], "ipv6_cidr_blocks": []}
@@ -127,8 +124,8 @@ class Vpc(Ec2Kind[VpcArgs]):
         yield from super().plan_update(wanted, found)
         # A new one is planned with its block, for the subnets of a dry run, and made without.
         held = found["id"] != SELF and found["ipv6"]
-        if wanted.ipv6 not in (None, held):
-            step = self.step("set_ipv6", found, change("ipv6", held, not held), enabled=not held)
+        if changes := self.changes(wanted, found | {"ipv6": held}, "ipv6"):
+            step = self.step("set_ipv6", found, changes, enabled=not held)
             after = [] if found["id"] == SELF else [(self.name, found | {"ipv6": not held})]
             yield dataclasses.replace(step, makes=after, cuts=held)
 
@@ -190,7 +187,7 @@ class Vpc(Ec2Kind[VpcArgs]):
             return add_ipv6_once(self, aws, vpc, AmazonProvidedIpv6CidrBlock=True)
 
         def probe() -> Resource:
-            items = self.describe(aws, filters({"vpc-id": vpc["id"]}))
+            items = self.reading.matching(aws, filters({"vpc-id": vpc["id"]}))
             links = [each for item in items for each in associations(item, "Ipv6")]
             for each in links:
                 done = ["InvalidVpcCidrBlockAssociationID.NotFound"]

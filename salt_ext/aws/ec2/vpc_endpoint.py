@@ -17,8 +17,9 @@ from salt_ext.aws.iam import documents
 from salt_ext.aws.named import ResourcePolicy
 from salt_ext.core.errors import InputError, ProviderError
 from salt_ext.core.fields import Api, Fixed, Ref, Required
+from salt_ext.core.kind import REPLACE_IT
 from salt_ext.core.operation import Found, operation
-from salt_ext.core.plan import Changes, Plan, Step, change, differences
+from salt_ext.core.plan import Changes, Plan, Step
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, label
 from salt_ext.core.survey import State, Survey
@@ -116,7 +117,7 @@ class VpcEndpoint(Ec2Kind[EndpointArgs]):
     name, noun, arguments = "aws_vpc_endpoint", "VPC endpoint", EndpointArgs
     key, resource_type = "VpcEndpointId", "vpc-endpoint"
     missing = ("InvalidVpcEndpointId.NotFound", "InvalidVpcEndpoint.NotFound")
-    describe = Describe("describe_vpc_endpoints", "VpcEndpoints", "vpce", whole=True)
+    reading = Describe("describe_vpc_endpoints", "VpcEndpoints", "vpce", whole=True)
     outputs: ClassVar = {
         "state": "State",
         "state_reason": "LastError.Message || FailureReason",
@@ -126,15 +127,19 @@ class VpcEndpoint(Ec2Kind[EndpointArgs]):
         "network_interface_ids": "NetworkInterfaceIds || `[]`",
     }
     creation = Create(
-        "create_vpc_endpoint", "VpcEndpoint.VpcEndpointId", "VpcEndpointReady", token="ClientToken"
+        "create_vpc_endpoint",
+        "VpcEndpoint.VpcEndpointId",
+        "VpcEndpointReady",
+        token="ClientToken",
+        needs=("route53:AssociateVPCWithHostedZone", "DescribeVpcEndpointServices"),
     )
     deletion = Delete("delete_vpc_endpoints", "VpcEndpointDeleted")
     dead, ended, timeout = ("deleting", "deleted"), ("deleted",), 600.0
+    failed_states: ClassVar = {
+        **dict.fromkeys(("failed", "rejected", "expired"), REPLACE_IT),
+        "partial": "It works in only some of its zones. Correct `subnets`.",
+    }
     guarded = coexists = True
-
-    def actions(self, purpose: str) -> list[str]:
-        to_create = ["route53:AssociateVPCWithHostedZone", "DescribeVpcEndpointServices"]
-        return [*super().actions(purpose), *(to_create if purpose == "create" else ())]
 
     def convert(self, item: Reply) -> Resource:
         found = super().convert(item)
@@ -149,25 +154,24 @@ class VpcEndpoint(Ec2Kind[EndpointArgs]):
     def blockers(self, reader: Reader, wanted: EndpointArgs, found: Resource) -> list[Resource]:
         return []
 
-    def immovable(self, wanted: EndpointArgs, found: Resource) -> Changes:
-        service = None if wanted.service == found["service_name"] else wanted.service
-        chosen = wanted.but(service=service, type=wanted.type or wanted.implied_type)
-        broken = found["state"] in ("failed", "rejected", "expired")
-        revival = change("state", found["state"], "available") if broken else {}
-        return super().immovable(chosen, found) | revival
+    def compare(self, wanted: EndpointArgs, found: Resource, name: str) -> Changes:
+        if name == "policy":
+            return _policy_changes(found["policy"], wanted.policy)
+        if name == "service" and wanted.service == found["service_name"]:
+            return {}
+        return super().compare(wanted, found, name)
 
-    def contradictions(self, reader: Reader, wanted: EndpointArgs, found: Resource) -> Changes:
-        return super().contradictions(reader, wanted, found | {"state": "available"})
+    def immovable(self, wanted: EndpointArgs, found: Resource) -> Changes:
+        return super().immovable(wanted.but(type=wanted.type or wanted.implied_type), found)
 
     def claims(self, wanted: EndpointArgs, found: Resource) -> Mapping[str, Any]:
         slots = (f"the route to {found['service']} in {it}" for it in wanted.route_tables or ())
         return dict.fromkeys(slots, found["name"] or found["id"])
 
-    def present(self, reader: Reader, wanted: EndpointArgs) -> Plan:
-        plan = super().present(reader, wanted)
+    def finish(self, reader: Reader, wanted: EndpointArgs, plan: Plan) -> Plan:
         if plan.resource and plan.resource["state"] == "pendingacceptance":
             plan.notes.append("The owner of the service has yet to accept it.")
-        return plan
+        return super().finish(reader, wanted, plan)
 
     def planned(self, wanted: EndpointArgs) -> Resource:
         service = re.sub(_REGIONAL, "", wanted.service or "")
@@ -177,7 +181,7 @@ class VpcEndpoint(Ec2Kind[EndpointArgs]):
         if found["state"] == "pending":
             yield self.step("wait", found, {})
         yield from super().plan_update(wanted, found)
-        if changes := _differences(wanted, found):
+        if changes := self.changes(wanted, found, *_SETTINGS):
             step = self.step("modify", found, changes, **wanted.given(*changes))
             sets = wanted.given(*_SETS).items()
             lost = any(set(found[f"{name[:-1]}_ids"]) - set(new) for name, new in sets)
@@ -245,7 +249,7 @@ class VpcEndpoint(Ec2Kind[EndpointArgs]):
         self.call(
             aws, "modify_vpc_endpoint", endpoint, done=lambda _: len(aws.writes) > writes, **params
         )
-        shown = self.until(aws, endpoint, check=lambda found: not _differences(wanted, found))
+        shown = self.until_shown(aws, endpoint, wanted, *_SETTINGS)
         return self.wait_(aws, shown) if shown["state"] == "pending" else shown
 
     @operation()
@@ -293,11 +297,6 @@ def _dns_options(service: str) -> Reply:
     """By default S3's private DNS serves only queries from outside the VPC, and needs a gateway."""
     options = {"PrivateDnsOnlyForInboundResolverEndpoint": False}
     return {"DnsOptions": options} if service.rpartition(".")[2] == "s3" else {}
-
-
-def _differences(wanted: EndpointArgs, found: Resource) -> Changes:
-    plain = differences(wanted, found, *_SETS, "private_dns")
-    return plain | _policy_changes(found["policy"], wanted.policy)
 
 
 def _policy_changes(old: dict[str, Any] | None, new: dict[str, Any] | None) -> Changes:

@@ -4,14 +4,14 @@ import dataclasses
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, cast
 
-from salt_ext.aws.autoscaling.asg import members, parts, roll, serving, settings, sizes
+from salt_ext.aws.autoscaling.asg import comparison, members, parts, roll, serving, settings, sizes
 from salt_ext.aws.autoscaling.asg.arguments import SOURCE, GroupArgs, Settings
 from salt_ext.aws.autoscaling.asg.fleet import Fleet
 from salt_ext.aws.autoscaling.asg.highstates import on_master
 from salt_ext.aws.client import Account
 from salt_ext.aws.ec2.launch.place import other_vpc
 from salt_ext.aws.failures import DENIED
-from salt_ext.core import registry
+from salt_ext.core import planner, registry
 from salt_ext.core.errors import InputError, ProviderError
 from salt_ext.core.plan import SELF, Changes, Plan, Step, change, is_planned, target_of
 from salt_ext.core.reader import Reader
@@ -104,15 +104,9 @@ class AutoScalingGroup(Fleet):
         version = template["declared_version" if declared else "latest_version"]
         return wanted.but(launch_template_version=str(version))
 
-    def detail(self, reader: Reader, wanted: GroupArgs, found: Resource) -> Resource:
-        for part in (each for each in parts.PARTS if getattr(wanted, each.field) is not None):
-            lister = f"{self.name}.list_{part.field}"
-            # Hooks cost a call for each group, so a batch would save none.
-            if part is parts.HOOKS:
-                found = found | reader.call(lister, names=[found["id"]])[0]
-            else:
-                found = found | reader.matches(lister, found["id"])[0]
-        return found
+    def compare(self, wanted: GroupArgs, found: Resource, name: str) -> Changes:
+        changes = comparison.compare(wanted, found, name)
+        return super().compare(wanted, found, name) if changes is None else changes
 
     def claims(self, wanted: GroupArgs, found: Resource) -> Mapping[str, Any]:
         source, arn = wanted.launch_template or wanted.launch_config, found.get("arn")
@@ -122,18 +116,23 @@ class AutoScalingGroup(Fleet):
         return {slot.format(arn): value for slot, value in slots.items() if arn}
 
     def present(self, reader: Reader, wanted: GroupArgs) -> Plan:
-        found = next(reversed(self.mine(reader, wanted)), None)
-        if found and self.alive(found):
-            wanted, real = self.managed(wanted), not is_planned(found["id"])
-            found = self.detail(reader, wanted, found) if real else found
+        found = next(reversed(planner.to_manage(self, reader, wanted)), None)
+        if found and not self.is_leaving(found):
+            wanted, real = self.without_create_only(wanted), not is_planned(found["id"])
+            found = planner.observed(self, reader, wanted, found) if real else found
             wanted = self.resolve(reader, wanted, found)
             plan = (
-                self._mend(reader, wanted, found) if real else Plan(self.plan(wanted, found), found)
+                self._mend(reader, wanted, found)
+                if real
+                else Plan(planner.steps_for(self, reader, wanted, found), found)
             )
         else:
             wanted, reader.subjects = self.resolve(reader, wanted, None), []
             # The name of one that is being deleted is free only once it has gone.
-            steps = [*([self.step("delete", found, {})] if found else ()), *self.plan(wanted, None)]
+            steps = [
+                *([self.step("delete", found, {})] if found else ()),
+                *planner.steps_for(self, reader, wanted, None),
+            ]
             if wanted.wait and not members.cannot_grow(_as_wanted(wanted, {})):
                 steps.append(self.step("wait", {"id": SELF}, {}, **_salted(wanted)))
             plan = Plan(steps, found)
@@ -148,7 +147,7 @@ class AutoScalingGroup(Fleet):
         policy, propagate = wanted.mixed_instances_policy, wanted.propagate_tags
         planned = self.planned(wanted) | {
             **{each.field: [] for each in parts.PARTS},
-            **{held: getattr(wanted, field) or [] for field, held in settings.ATTACHED.items()},
+            **{held: getattr(wanted, field) or [] for field, held in comparison.ATTACHED.items()},
             "suspended_processes": [],
             "instances": [],
             "scaling_policy_arns": {},
@@ -162,17 +161,17 @@ class AutoScalingGroup(Fleet):
             "mixed_instances_policy": {"instance_types": [], **policy.stored()} if policy else None,
             "subnet_ids": wanted.subnets or [],
             "zones": wanted.zones or [],
-            "propagate_tags": settings.propagated(
+            "propagate_tags": comparison.propagated(
                 wanted.tags or (), propagate is None or propagate
             ),
         }
-        fields = (*_SETTINGS, *settings.ATTACHED, "tags", "propagate_tags")
+        fields = (*_SETTINGS, *comparison.ATTACHED, "tags", "propagate_tags")
         step = self.create_step(wanted, *fields, planned=planned)
         # The first members must meet the hooks too. The update after this reports them.
         yield dataclasses.replace(step, arguments=step.arguments | wanted.given("lifecycle_hooks"))
 
     def plan_update(self, wanted: GroupArgs, found: Resource) -> Iterator[Step]:
-        return settings.steps(wanted, found)
+        return settings.steps(self, wanted, found)
 
     def check_place(self, reader: Reader, wanted: GroupArgs, found: Resource) -> None:
         if moved := self.contradictions(reader, wanted.but(zones=None), found):
@@ -186,7 +185,7 @@ class AutoScalingGroup(Fleet):
     def _mend(self, reader: Reader, wanted: GroupArgs, found: Resource) -> Plan:
         self.check_place(reader, wanted, found)
         resting = found | sizes.resting(found)
-        after, steps = _as_wanted(wanted, resting), self.plan(wanted, resting)
+        after, steps = _as_wanted(wanted, resting), planner.steps_for(self, reader, wanted, resting)
         old = _to_replace(reader, wanted, found)
         resized = any(name in step.changes for step in steps for name in sizes.SIZES)
         if resized:
@@ -257,14 +256,8 @@ class AutoScalingGroup(Fleet):
     def blockers(self, reader: Reader, wanted: GroupArgs, found: Resource) -> list[Resource]:
         return []
 
-    def plan_removal(self, reader: Reader, wanted: GroupArgs, found: Resource) -> Iterator[Step]:
-        for step in self.plan_delete(wanted, found):
-            ids = [each for _, each in step.ends]
-            note = f"With it go {_named(reader, ids)}." if ids else ""
-            yield dataclasses.replace(step, note=note)
-
-    def plan_delete(self, wanted: GroupArgs, found: Resource) -> Iterator[Step]:
-        if not wanted.force and self.alive(found):
+    def plan_delete(self, reader: Reader, wanted: GroupArgs, found: Resource) -> Iterator[Step]:
+        if not wanted.force and not self.is_leaving(found):
             members.check_drainable(found)
         step, ids = (
             self.delete_step(found, force=wanted.force),
@@ -274,10 +267,14 @@ class AutoScalingGroup(Fleet):
             step,
             changes=step.changes | change("instances", ids, []),
             ends=[("aws_instance", each) for each in ids],
+            note=f"With it go {_named(reader, ids)}." if ids else "",
         )
 
     def is_exported(self, survey: Survey, found: Resource) -> bool:
-        return self.alive(found) and survey.within.get("vpc_id") in (None, _home(survey, found))
+        return not self.is_leaving(found) and survey.within.get("vpc_id") in (
+            None,
+            _home(survey, found),
+        )
 
     def exported(self, survey: Survey, found: Resource) -> State:
         survey.notes.append(
@@ -346,7 +343,7 @@ def _with_scale_in(reader: Reader, step: Step, found: Resource, after: Resource)
 
 def _as_wanted(wanted: GroupArgs, found: Resource) -> Resource:
     """What decides whether the group can grow or must shrink, once the plan has run."""
-    fields = {**settings.ATTACHED, "suspended_processes": "suspended_processes"}
+    fields = {**comparison.ATTACHED, "suspended_processes": "suspended_processes"}
     given = {fields[field]: value for field, value in wanted.given(*fields).items()}
     after: Resource = {held: [] for held in fields.values()} | found | given
     return after | (sizes.clamped(found | wanted.given(*sizes.SIZES)) if found else {})

@@ -43,7 +43,6 @@ class Fleet(Group):
         aws: Account,
         group: Found,
         past_failures: Many[Name] | None = None,
-        *,
         wait_for_highstate: Flag = False,
     ) -> Resource:
         """
@@ -78,7 +77,6 @@ class Fleet(Group):
         outdated: Flag = False,
         batch_size: BatchSize = 1,
         strategy: Strategy = "rolling",
-        *,
         wait_for_highstate: Flag = False,
     ) -> list[str]:
         """
@@ -113,7 +111,6 @@ class Fleet(Group):
         outdated: Flag = False,
         batch_size: BatchSize = 1,
         strategy: Strategy = "rolling",
-        *,
         wait_for_highstate: Flag = False,
     ) -> list[str]:
         """

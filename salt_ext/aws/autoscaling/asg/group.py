@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from salt_ext.aws import lag, tagging
 from salt_ext.aws.arguments import chunks, to_api
 from salt_ext.aws.autoscaling import api
-from salt_ext.aws.autoscaling.asg import members, parts, settings, sizes, view
+from salt_ext.aws.autoscaling.asg import comparison, members, parts, settings, sizes, view
 from salt_ext.aws.autoscaling.asg.arguments import (
     BALANCERS,
     SOURCE,
@@ -25,8 +25,8 @@ from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.failures import DENIED
 from salt_ext.core import registry
 from salt_ext.core.dependents import dependent
+from salt_ext.core.details import detail
 from salt_ext.core.errors import ProviderError
-from salt_ext.core.fields import Argument
 from salt_ext.core.operation import Found, Parameters, operation
 from salt_ext.core.plan import plain, target_of
 from salt_ext.core.resource import Resource, Where, without_none
@@ -41,6 +41,15 @@ _MOST_ATTACHED = 10
 _LISTED = (parts.POLICIES, parts.ACTIONS, parts.NOTIFICATIONS)
 _LAUNCHING = ("ec2:RunInstances", "ec2:CreateTags", "iam:PassRole", "iam:GetInstanceProfile")
 """AWS checks a template as if the caller launched from it."""
+
+
+def _detail(part: parts.Part) -> Callable[..., list[Resource]]:
+    @detail(part.field, calls=[part.listing[0]], bulk=True)
+    def read_part(self: "Group", aws: Account, groups: Sequence[Resource]) -> list[Resource]:
+        by_name = {it["name"]: it for it in part.read(aws, [each["name"] for each in groups])}
+        return [by_name[each["name"]] for each in groups]
+
+    return read_part
 
 
 def _lister(part: parts.Part) -> Callable[..., list[Resource]]:
@@ -80,7 +89,9 @@ def _setter(part: parts.Part, model: Any, *calls: str) -> Callable[..., Resource
 
 class Group(api.ScalingKind[GroupArgs]):
     noun, arguments, key = "Auto Scaling group", GroupArgs, "AutoScalingGroupName"
-    listing = ("describe_auto_scaling_groups", "AutoScalingGroups")
+    reading = api.reading(
+        "describe_auto_scaling_groups", "AutoScalingGroups", key, "autoScalingGroup"
+    )
     outputs: ClassVar = {
         "arn": "AutoScalingGroupARN",
         "zones": "sort(AvailabilityZones || `[]`)",
@@ -96,40 +107,30 @@ class Group(api.ScalingKind[GroupArgs]):
         "delete_auto_scaling_group", "GroupDeleted", ("ResourceInUse", "ScalingActivityInProgress")
     )
     tag_calls = Tagging("create_or_update_tags", "delete_tags", "Tags")
-    reads = ("DescribeAutoScalingGroups",)
-    dead, timeout = ("deleting",), members.TIMEOUT
-
-    @property
-    def scope_arguments(self) -> list[Argument]:
-        """Its name is unique in the region."""
-        return []
+    # A group that is being deleted keeps its name and its machines until it has gone.
+    leaving, timeout = ("deleting",), members.TIMEOUT
+    name_is_regional = True
 
     def convert(self, item: Reply) -> Resource:
         found: Resource = dict.fromkeys(self.outputs) | super().convert(item) | view.computed(item)
         checks = set(found["health_check_type"].split(","))
-        return found | {"health_check_type": check_types(checks)}
+        # The UUID in the ARN tells this group from a later one with the same name and tags.
+        return found | {"health_check_type": check_types(checks), "incarnation": found["arn"]}
 
     def read(self, aws: Account, names: Sequence[str] | None, where: Where) -> list[Resource]:
         return [view.ENDED_ROLLS.past(aws, each) for each in super().read(aws, names, where)]
 
-    def find(
-        self,
-        aws: Account,
-        names: Sequence[str] | None = None,
-        where: Where | None = None,
-        dead: bool = False,
-    ) -> list[Resource]:
-        """One that is being deleted is found too: it holds its name and machines until it goes."""
-        return super().find(aws, names, where, dead=True)
+    _policies, _actions, _notifications = map(_detail, _LISTED)
 
-    def with_details(self, aws: Account, found: Resource) -> Resource:
-        (found,) = self._with_parts(aws, [found], _LISTED)
+    @detail("lifecycle_hooks", calls=[parts.HOOKS.listing[0]])
+    def _hooks(self, aws: Account, found: Resource, wanted: GroupArgs | None) -> Resource:
+        """Hooks cost a call for each group, so a batch would save none."""
         try:
-            return self._with_parts(aws, [found], [parts.HOOKS])[0]
+            return parts.HOOKS.read(aws, [found["name"]])[0]
         except ProviderError as error:
-            if error.code not in DENIED:
+            if wanted or error.code not in DENIED:
                 raise
-            return found
+            return {}
 
     def _with_parts(
         self, aws: Account, groups: list[Resource], which: Collection[parts.Part]
@@ -196,7 +197,6 @@ class Group(api.ScalingKind[GroupArgs]):
         target_groups: Many[Name] | None = None,
         tags: tagging.Tags | None = None,
         propagate_tags: Propagation = True,
-        *,
         lifecycle_hooks: Many[parts.LifecycleHook] | None = None,
         **given: Any,
     ) -> Resource:
@@ -213,7 +213,7 @@ class Group(api.ScalingKind[GroupArgs]):
             "LoadBalancerNames": plain(resolver.names(BALANCERS, load_balancers)) or None,
             "TargetGroupARNs": plain(resolver.names(TARGET_GROUPS, target_groups)) or None,
             "LifecycleHookSpecificationList": hooks or None,
-            "Tags": _tags(name, tags or {}, settings.propagated(tags or (), propagate_tags)),
+            "Tags": _tags(name, tags or {}, comparison.propagated(tags or (), propagate_tags)),
         }
         return self.create_once(aws, name, tags, params, parts.hook_lag(aws, late), request=None)
 
@@ -245,7 +245,7 @@ class Group(api.ScalingKind[GroupArgs]):
         settings.check_mixed(wanted, group)
 
         def described() -> Reply:
-            if items := self.items(aws, [group["name"]]):
+            if items := self.read_items(aws, [group["name"]]):
                 return items[0]
             raise NotYet("not visible")
 
@@ -262,13 +262,13 @@ class Group(api.ScalingKind[GroupArgs]):
 
         def shown(found: Resource) -> bool:
             same = all(found[key] == value for key, value in expected.items())
-            return same and not settings.mixed_changes(wanted, found)
+            return same and not comparison.mixed_changes(wanted, found)
 
         return self.until(aws, group, check=shown)
 
     @operation(
         *("AttachLoadBalancers", "AttachLoadBalancerTargetGroups"),
-        updates=settings.ATTACHED,
+        updates=comparison.ATTACHED,
         example="web target_groups=web",
     )
     def attach(
@@ -290,7 +290,7 @@ class Group(api.ScalingKind[GroupArgs]):
 
     @operation(
         *("DetachLoadBalancers", "DetachLoadBalancerTargetGroups"),
-        updates=settings.ATTACHED,
+        updates=comparison.ATTACHED,
         example="web load_balancers=web",
     )
     def detach(
@@ -360,7 +360,7 @@ class Group(api.ScalingKind[GroupArgs]):
         """Write ``tags``, and remove the keys in ``remove``. New members get ``propagate_tags``."""
         put = tags or {}
         gone = tagging.removable(group["tags"], put, remove or ())
-        propagate = settings.propagated(put, propagate_tags)
+        propagate = comparison.propagated(put, propagate_tags)
         self.write_tags(aws, [group], put, gone, propagate)
 
         def shown(found: Resource) -> bool:
@@ -378,7 +378,7 @@ class Group(api.ScalingKind[GroupArgs]):
 
     def lost_by_delete(self, aws: Account, name: str) -> list[Resource | tuple[str, Resource]]:
         """Return the group that a direct call of ``delete`` would delete, and its members."""
-        if not (found := self.find_one(aws, name)) or not self.alive(found):
+        if not (found := self.find_one(aws, name)) or self.is_leaving(found):
             return []
         return [found, *members.as_parts(aws, [each["id"] for each in found["instances"]])]
 
@@ -391,12 +391,12 @@ class Group(api.ScalingKind[GroupArgs]):
         """
         if not (found := self.recall(aws, name)):
             return None
-        if not self.alive(found):
+        if self.is_leaving(found):
             self.wait_gone(aws, [found])
             return found
         if not force:
             members.drain(aws, found)
-        self.remove(aws, found | {"force": force})
+        self.delete_and_wait(aws, found | {"force": force})
         return found
 
 

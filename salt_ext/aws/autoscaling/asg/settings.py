@@ -1,20 +1,19 @@
-"""How a group differs from what is wanted, and the steps that mend it."""
+"""The steps that change a group's settings, balancers and parts in place."""
 
 import dataclasses
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import Any
 
-from salt_ext.aws import tagging
-from salt_ext.aws.autoscaling.asg import parts, sizes
+from salt_ext.aws.autoscaling.asg import comparison, parts, sizes
 from salt_ext.aws.autoscaling.asg.arguments import SOURCE, GroupArgs, Settings
-from salt_ext.aws.autoscaling.asg.schedules import ScheduledAction
+from salt_ext.aws.autoscaling.asg.comparison import ATTACHED
 from salt_ext.core.errors import InputError
 from salt_ext.core.fields import arguments_of
-from salt_ext.core.plan import Changes, Step, change, differences, target_of
+from salt_ext.core.kind import Kind
+from salt_ext.core.plan import Changes, Step, change
 from salt_ext.core.resource import Resource
 
 PLAIN = {name: None for name, each in arguments_of(Settings).items() if each.api}.keys()
-ATTACHED = {"load_balancers": "load_balancers", "target_groups": "target_group_arns"}
 _BALANCERS = {"load_balancers": "aws_elb", "target_groups": "aws_target_group"}
 _SOURCES = {"aws_launch_template": "launch_template_id", "aws_launch_config": "launch_config"}
 
@@ -25,22 +24,17 @@ def step(
     return Step(f"aws_asg.{function}", {"name": found["id"], **arguments}, changes, cuts=cuts)
 
 
-def propagated(tags: Collection[str], propagate: bool | Collection[str]) -> list[str]:
-    return sorted(
-        key for key in tags if (propagate if isinstance(propagate, bool) else key in propagate)
-    )
-
-
-def steps(wanted: GroupArgs, found: Resource) -> Iterator[Step]:
-    """In an order that lets a machine which the update launches come up complete."""
+def steps(kind: Kind[Any, GroupArgs], wanted: GroupArgs, found: Resource) -> Iterator[Step]:
+    """Yield the steps, in an order that lets a machine which they launch come up complete."""
     hooks, *others = parts.PARTS
-    yield from _tag_steps(wanted, found)
-    yield from _process_steps(wanted, found)
-    yield from _attach_steps(wanted, found, attach=True)
-    yield from _part_steps(wanted, found, hooks)
+    balancers = kind.changes(wanted, found, *ATTACHED)
+    yield from _tag_steps(kind, wanted, found)
+    yield from _process_steps(kind, wanted, found)
+    yield from _attach_steps(wanted, found, balancers)
+    yield from _part_steps(kind, wanted, found, hooks)
     check_mixed(wanted, found)
-    source = _source(wanted, found) | mixed_changes(wanted, found)
-    if changes := differences(wanted, found, *PLAIN) | _placement(wanted, found) | source:
+    source = kind.changes(wanted, found, *SOURCE)
+    if changes := kind.changes(wanted, found, *PLAIN) | _placement(kind, wanted, found) | source:
         limits = {name: found[name] for name in ("min_size", "max_size")}
         if problem := sizes.problem(limits | wanted.given(*sizes.SIZES)):
             raise InputError(f"With the sizes that the group has, {problem}. Give both.")
@@ -48,19 +42,9 @@ def steps(wanted: GroupArgs, found: Resource) -> Iterator[Step]:
         moved = "launch_template" in changes or "launch_config" in changes
         left = [(kind, found[key]) for kind, key in _SOURCES.items() if moved and found[key]]
         yield dataclasses.replace(update, releases=left, cuts=bool(_left_places(wanted, found)))
-    yield from _attach_steps(wanted, found, attach=False)
+    yield from _detach_steps(wanted, found, balancers)
     for part in others:
-        yield from _part_steps(wanted, found, part)
-
-
-def _source(wanted: GroupArgs, found: Resource) -> Changes:
-    if config := wanted.launch_config:
-        same = target_of(config)["name"] == found["launch_config"]
-        return {} if same else change("launch_config", found["launch_config"], config)
-    changes = differences(wanted, found, "launch_template_version")
-    if wanted.launch_template not in (None, found["launch_template_id"]):
-        changes |= change("launch_template", found["launch_template"], wanted.launch_template)
-    return changes
+        yield from _part_steps(kind, wanted, found, part)
 
 
 def check_mixed(wanted: Settings, found: Resource) -> None:
@@ -76,28 +60,6 @@ def check_mixed(wanted: Settings, found: Resource) -> None:
         )
 
 
-def mixed_changes(wanted: Settings, found: Resource) -> Changes:
-    policy, held = wanted.mixed_instances_policy, found["mixed_instances_policy"]
-    if not policy:
-        return change("mixed_instances_policy", held, None) if held and policy is False else {}
-    if not held:
-        return change("mixed_instances_policy", None, policy)
-    new = {key: value for key, value in policy.stored().items() if held.get(key) != value}
-    return change("mixed_instances_policy", {key: held.get(key) for key in new}, new) if new else {}
-
-
-def _placement(wanted: GroupArgs, found: Resource) -> Changes:
-    field, held = ("subnets", found["subnet_ids"]) if wanted.subnets else ("zones", found["zones"])
-    if not (given := getattr(wanted, field)) or set(given) == set(held):
-        return {}
-    if field == "zones" and found["subnet_ids"]:
-        raise InputError(
-            f"The group's zones follow from its subnets, and are {', '.join(held)}. "
-            "Give `subnets` in place of `zones`."
-        )
-    return change(field, held, given)
-
-
 def _left_places(wanted: GroupArgs, found: Resource) -> set[str]:
     """Return the subnets or zones that the group leaves. AWS then ends its members there."""
     if wanted.subnets:
@@ -105,70 +67,57 @@ def _left_places(wanted: GroupArgs, found: Resource) -> set[str]:
     return set(found["zones"]) - set(wanted.zones or found["zones"])
 
 
-def _tag_steps(wanted: GroupArgs, found: Resource) -> Iterator[Step]:
-    put, remove = tagging.difference(wanted.tags, wanted.purge_tags, found["tags"])
-    tags, before = wanted.tags or {}, set(found["propagate_tags"])
-    default = [key for key in tags if key in before or key not in found["tags"]]
-    after = propagated(tags, default if wanted.propagate_tags is None else wanted.propagate_tags)
-    flipped = {
-        k: v for k, v in tags.items() if k in found["tags"] and (k in before) != (k in after)
-    }
-    changes: Changes = {}
-    if put or remove:
-        changes = change(
-            "tags",
-            {key: found["tags"][key] for key in (*put, *remove) if key in found["tags"]},
-            put,
+def _placement(kind: Kind[Any, GroupArgs], wanted: GroupArgs, found: Resource) -> Changes:
+    changes = kind.changes(wanted, found, "subnets" if wanted.subnets else "zones")
+    if "zones" in changes and found["subnet_ids"]:
+        raise InputError(
+            f"The group's zones follow from its subnets, and are {', '.join(found['zones'])}. "
+            "Give `subnets` in place of `zones`."
         )
-    if flipped:
-        changes |= change("propagate_tags", sorted(before & tags.keys()), after)
+    return changes
+
+
+def _tag_steps(kind: Kind[Any, GroupArgs], wanted: GroupArgs, found: Resource) -> Iterator[Step]:
+    # `purge_tags` without `tags` removes them all.
+    changes = kind.changes(wanted.but(tags=wanted.tags or {}), found, "tags", "propagate_tags")
     if changes:
-        yield step(
-            "set_tags",
-            found,
-            changes,
-            bool(remove),
-            tags=put | flipped,
-            remove=remove,
-            propagate_tags=after,
-        )
+        tags = changes.get("tags", {"old": {}, "new": {}})
+        remove = sorted(tags["old"].keys() - tags["new"].keys())
+        arguments = {
+            "tags": tags["new"] | comparison.flipped_tags(wanted, found),
+            "remove": remove,
+            "propagate_tags": comparison.tags_to_propagate(wanted, found),
+        }
+        yield step("set_tags", found, changes, bool(remove), **arguments)
 
 
-def _process_steps(wanted: GroupArgs, found: Resource) -> Iterator[Step]:
-    old, new = set(found["suspended_processes"]), set(wanted.suspended_processes or ())
-    if wanted.suspended_processes is not None and old != new:
-        changes = change("suspended_processes", sorted(old), sorted(new))
+def _process_steps(
+    kind: Kind[Any, GroupArgs], wanted: GroupArgs, found: Resource
+) -> Iterator[Step]:
+    if changes := kind.changes(wanted, found, "suspended_processes"):
+        old, new = set(found["suspended_processes"]), set(wanted.suspended_processes or ())
         yield step(
             "set_processes", found, changes, suspend=sorted(new - old), resume=sorted(old - new)
         )
 
 
-def _attach_steps(wanted: GroupArgs, found: Resource, attach: bool) -> Iterator[Step]:
-    for field, given in wanted.given(*ATTACHED).items():
-        held = found[ATTACHED[field]]
-        if attach and (new := [each for each in given if each not in held]):
-            yield step("attach", found, change(field, [], new), **{field: new})
-        if not attach and wanted.purge and (old := [each for each in held if each not in given]):
-            detach = step("detach", found, change(field, old, []), cuts=True, **{field: old})
-            yield dataclasses.replace(detach, releases=[(_BALANCERS[field], it) for it in old])
+def _attach_steps(wanted: GroupArgs, found: Resource, differing: Changes) -> Iterator[Step]:
+    for name in differing:
+        if new := comparison.attachments(wanted, found, name)[0]:
+            yield step("attach", found, change(name, [], new), False, **{name: new})
 
 
-def _part_steps(wanted: GroupArgs, found: Resource, part: parts.Part) -> Iterator[Step]:
-    if (given := getattr(wanted, part.field)) is None:
-        return
-    held = {each[part.key]: each for each in found[part.field]}
-    named = {getattr(each, part.key): each for each in given}
-    put = {
-        name: each
-        for name, each in named.items()
-        if not each.matches(held.get(name, {}))
-        and not (isinstance(each, ScheduledAction) and each.is_over)
-    }
-    remove = sorted(held.keys() - named.keys()) if wanted.purge else []
-    if put or remove:
-        old = [held[name] for name in (*put, *remove) if name in held]
-        # A hook keeps the keys that are not given.
-        kept = held if part is parts.HOOKS else {}
-        changes = change(part.field, old, [kept.get(k, {}) | it.stored() for k, it in put.items()])
+def _detach_steps(wanted: GroupArgs, found: Resource, differing: Changes) -> Iterator[Step]:
+    for name in differing:
+        if old := comparison.attachments(wanted, found, name)[1]:
+            detach = step("detach", found, change(name, old, []), True, **{name: old})
+            yield dataclasses.replace(detach, releases=[(_BALANCERS[name], it) for it in old])
+
+
+def _part_steps(
+    kind: Kind[Any, GroupArgs], wanted: GroupArgs, found: Resource, part: parts.Part
+) -> Iterator[Step]:
+    if changes := kind.changes(wanted, found, part.field):
+        put, remove = comparison.differing_items(wanted, found, part)
         arguments = {part.field: list(put.values()), "remove": remove}
-        yield step(f"set_{part.field}", found, changes, cuts=bool(remove), **arguments)
+        yield step(f"set_{part.field}", found, changes, bool(remove), **arguments)

@@ -23,7 +23,7 @@ def kind() -> Any:
 ENDED_ROLLS = Superseded(
     "aws_asg",
     lambda group: "rolling" if group["roll"] else "",
-    lambda aws, names: [kind().convert(item) for item in kind().items(aws, names)],
+    lambda aws, names: [kind().convert(item) for item in kind().read_items(aws, names)],
 )
 """A roll that has just ended must not be taken for one that was interrupted."""
 

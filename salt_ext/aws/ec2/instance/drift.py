@@ -11,29 +11,51 @@ from salt_ext.aws.ec2.instance.changes import LIVE, NEED_STOP, difference, needs
 from salt_ext.aws.ec2.instance.machines import DOWN, UP, ids_of
 from salt_ext.aws.ec2.launch import image
 from salt_ext.aws.ec2.volume import MODIFIABLE
+from salt_ext.core.kind import Kind
 from salt_ext.core.plan import Changes, Step, change, differences, plain
 from salt_ext.core.resource import Resource, digest
-
-FIXED = ("subnet", "zone", "private_ip", "key_name", "tenancy")
 
 
 class Member(NamedTuple):
     """An instance, and what is wanted of it, with names resolved in its own VPC."""
 
+    kind: Kind[Any, InstanceArgs]
     wanted: InstanceArgs
     found: Resource
 
-    def differences(self, fields: Sequence[str]) -> Changes:
-        parts = (difference(*each, self.found) for each in self.wanted.given(*fields).items())
-        return {field: part for changes in parts for field, part in changes.items()}
+    def changes(self, *names: str) -> Changes:
+        return self.kind.changes(self.wanted, self.found, *names)
+
+    @property
+    def stuck(self) -> Changes:
+        """The differences that only a new instance can mend."""
+        return self.kind.immovable(self.wanted, self.found)
 
 
-def immovable(wanted: InstanceArgs, found: Resource) -> Changes:
-    # A parameter or a pattern only chooses the image of a launch.
-    pinned = ("image",) if wanted.image and image.is_id(wanted.image) else ()
-    stuck = differences(wanted, found, *FIXED, *pinned)
-    if wanted.spot and wanted.spot.enabled != found["spot"]:
-        stuck |= change("spot", found["spot"], wanted.spot.enabled)
+def compare(wanted: InstanceArgs, found: Resource, name: str) -> Changes | None:
+    """Return how one argument differs, or None if it needs no more than a plain comparison."""
+    new = getattr(wanted, name)
+    if name in (*LIVE, *NEED_STOP):
+        return difference(name, new, found)
+    match name:
+        case "image":
+            # A parameter or a pattern only chooses the image of a launch.
+            return None if image.is_id(new) else {}
+        case "spot":
+            return change(name, found[name], new.enabled)
+        case "tags":
+            keep = ("Name", *(wanted.count_tags or ()))
+            put, remove = tagging.difference(new, wanted.purge_tags, found[name], keep)
+            old = {key: found[name][key] for key in (*put, *remove) if key in found[name]}
+            return change(name, old, put)
+        case "volumes":
+            return _stuck_volumes(wanted, found) | _retuned_volumes(wanted, found)
+    return None
+
+
+def _stuck_volumes(wanted: InstanceArgs, found: Resource) -> Changes:
+    """Return what EC2 cannot change of the volumes, under keys such as ``volumes[/dev/sdf]``."""
+    stuck: Changes = {}
     for disk in _disks(wanted, found):
         held, place = found["volumes"].get(disk.device_name), f"volumes[{disk.device_name}]"
         if held is None:
@@ -49,6 +71,19 @@ def immovable(wanted: InstanceArgs, found: Resource) -> Changes:
     return stuck
 
 
+def _retuned_volumes(wanted: InstanceArgs, found: Resource) -> Changes:
+    """Return what can change in place of the volumes, by device, under the key ``volumes``."""
+    old: Resource = {}
+    new: Resource = {}
+    for disk in _disks(wanted, found):
+        held = found["volumes"].get(disk.device_name, {})
+        fields = [each for each in (*MODIFIABLE, "delete_on_termination") if each in held]
+        if changes := differences(disk, held, *fields):
+            old[disk.device_name] = {field: part["old"] for field, part in changes.items()}
+            new[disk.device_name] = {field: part["new"] for field, part in changes.items()}
+    return change("volumes", old, new)
+
+
 def _disks(wanted: InstanceArgs, found: Resource) -> list[Disk]:
     """EC2 lists only EBS volumes, and none while an instance is pending."""
     if found["state"] == "pending":
@@ -59,10 +94,10 @@ def _disks(wanted: InstanceArgs, found: Resource) -> list[Disk]:
 def steps(wanted: InstanceArgs, members: Sequence[Member], goal: str | None) -> Iterator[Step]:
     """What a killed or failed run left stopped is running again before another is stopped."""
     many = len(members) > 1
-    cold = [each for each in members if each.differences(NEED_STOP)]
+    cold = [each for each in members if each.changes(*NEED_STOP)]
     up = [each for each in cold if each.found["state"] in UP and goal != "stopped"]
     if up and not wanted.allow_stop:
-        changes = up[0].differences(NEED_STOP).items()
+        changes = up[0].changes(*NEED_STOP).items()
         raise needs_stop(up[0].found, {f: f" from {c['old']} to {c['new']}" for f, c in changes})
     cycled = {each.found["id"] for each in up}
     others = [each.found for each in members if each.found["id"] not in cycled]
@@ -107,11 +142,11 @@ def _power_steps(
 
 def _tag_steps(members: Sequence[Member]) -> Iterator[Step]:
     groups: dict[str, tuple[dict[str, str], list[str], dict[str, Any]]] = {}
-    for wanted, found in members:
-        keep = ("Name", *(wanted.count_tags or ()))
-        put, remove = tagging.difference(wanted.tags, wanted.purge_tags, found["tags"], keep)
-        if put or remove:
-            old = {key: found["tags"][key] for key in (*put, *remove) if key in found["tags"]}
+    for kind, wanted, found in members:
+        # `purge_tags` without `tags` removes them all.
+        if tags := kind.changes(wanted.but(tags=wanted.tags or {}), found, "tags").get("tags"):
+            old, put = tags["old"], tags["new"]
+            remove = sorted(old.keys() - put.keys())
             groups.setdefault(digest(put, remove), (put, remove, {}))[2][found["id"]] = old
     for put, remove, olds in groups.values():
         yield Step(
@@ -128,7 +163,7 @@ def _modify_steps(
     """One step for all instances that need the same."""
     groups: dict[str, tuple[dict[str, Any], dict[str, Changes]]] = {}
     for member in members:
-        if changes := member.differences(fields):
+        if changes := member.changes(*fields):
             settings = member.wanted.given(*changes)
             _, by_id = groups.setdefault(digest(plain(settings)), (settings, {}))
             by_id[member.found["id"]] = changes
@@ -143,15 +178,13 @@ def _modify_steps(
 
 
 def _volume_steps(member: Member, many: bool) -> Iterator[Step]:
-    wanted, found = member
+    _, wanted, found = member
+    retuned = member.changes("volumes").get("volumes")
     for disk in _disks(wanted, found):
-        held = found["volumes"][disk.device_name]
-        fields = [f for f in (*MODIFIABLE, "delete_on_termination") if f in held]
-        if changes := differences(disk, held, *fields):
-            place = f"{found['id']}:{disk.device_name}" if many else disk.device_name
-            old, new = ({f: part[side] for f, part in changes.items()} for side in ("old", "new"))
+        if retuned and (device := disk.device_name) in retuned["new"]:
+            place = f"{found['id']}:{device}" if many else device
             yield Step(
                 "aws_instance.modify_volume",
                 {"name": found["id"], **plain(disk)},
-                change("volumes", {place: old}, {place: new}),
+                change("volumes", {place: retuned["old"][device]}, {place: retuned["new"][device]}),
             )

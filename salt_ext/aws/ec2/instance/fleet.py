@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from salt_ext.aws.arguments import chunks
 from salt_ext.aws.ec2.instance.arguments import InstanceArgs
 from salt_ext.aws.ec2.instance.changes import LIVE, NEED_STOP, UNLISTED
-from salt_ext.aws.ec2.instance.drift import Member, immovable
+from salt_ext.aws.ec2.instance.drift import Member
 from salt_ext.aws.ec2.instance.machines import ids_of
 from salt_ext.aws.ec2.instance.parts import Part
 from salt_ext.aws.ec2.instance.request import Launch
@@ -105,8 +105,8 @@ class Fleet:
     def swap(self, stale: Sequence[Member], protected: Sequence[str]) -> Iterator[Step]:
         """A batch at a time. A successor runs before its predecessor ends, wherever it can."""
         for batch in chunks(stale, self.wanted.replace_batch_size):
-            old, stuck = [each.found for each in batch], immovable(*batch[0])
-            create, *stop = self.launch(len(batch), batch[0].differences(_LISTED) | stuck)
+            old, stuck = [each.found for each in batch], batch[0].stuck
+            create, *stop = self.launch(len(batch), batch[0].changes(*_LISTED) | stuck)
             marks = {**create.marks, "replaces": " ".join(ids_of(old)[:_IDS_IN_A_MARK])}
             *unprotect, delete = self.end(old, protected)
             create = dataclasses.replace(create, marks=marks)

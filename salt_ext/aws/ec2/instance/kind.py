@@ -1,7 +1,7 @@
 """The states of instances: how many there are, what they are like, and whether they run."""
 
 import dataclasses
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from salt_ext.aws.client import Account
@@ -13,12 +13,13 @@ from salt_ext.aws.ec2.instance.fleet import Fleet, can_coexist, zone_of
 from salt_ext.aws.ec2.instance.functions import Functions
 from salt_ext.aws.ec2.instance.machines import DOWN, UP, ids_of
 from salt_ext.aws.ec2.launch import references
-from salt_ext.core import registry
+from salt_ext.core import planner, registry
 from salt_ext.core.dependents import dependent, distinct
 from salt_ext.core.errors import InputError, NotFound, ProviderError
 from salt_ext.core.finder import not_found
-from salt_ext.core.kind import cannot_change
+from salt_ext.core.kind import Selection
 from salt_ext.core.plan import Changes, Plan, Step, is_planned, target_of
+from salt_ext.core.planner import cannot_change
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, digest, only, satisfies, superseded, without_none
 from salt_ext.core.survey import State, Survey
@@ -64,24 +65,21 @@ class Instance(Functions):
     name = "aws_instance"
     reads = ("autoscaling:DescribeAutoScalingGroups",)
 
-    @property
-    def fixed(self) -> tuple[str, ...]:
-        return (*drift.FIXED, "image", "spot")
+    def selection(self, wanted: InstanceArgs) -> Selection:
+        counts_name = wanted.count_tags in (None, {"Name": wanted.machine_name})
+        return Selection(
+            lock_name=wanted.machine_name if counts_name else digest(wanted.count_tags),
+            by_name=not wanted.given("instance_ids", "count_tags"),
+            many=wanted.counts or wanted.instance_ids is not None,
+        )
 
-    def selects_by_name(self, wanted: InstanceArgs) -> bool:
-        return not wanted.given("instance_ids", "count_tags")
-
-    def selects_many(self, wanted: InstanceArgs) -> bool:
-        return wanted.counts or wanted.instance_ids is not None
-
-    def with_default_tags(self, wanted: InstanceArgs, tags: Mapping[str, str]) -> InstanceArgs:
-        """A default must not keep a new machine from being counted."""
-        counted = {key for key, value in (wanted.count_tags or {}).items() if value is not None}
-        return super().with_default_tags(wanted, {k: tags[k] for k in tags.keys() - counted})
-
-    def lock_name(self, wanted: InstanceArgs) -> str:
-        by_name = wanted.count_tags in (None, {"Name": wanted.machine_name})
-        return wanted.machine_name if by_name else digest(wanted.count_tags)
+    def prepare(self, reader: Reader, wanted: InstanceArgs) -> InstanceArgs:
+        """Drop each default tag of the profile that would keep a new machine from being counted."""
+        wanted, counted = super().prepare(reader, wanted), wanted.count_tags
+        if not wanted.tags or not counted:
+            return wanted
+        tags = {key: it for key, it in wanted.tags.items() if counted.get(key) in (None, it)}
+        return wanted.but(tags=tags)
 
     def scope(self, reader: Reader, wanted: InstanceArgs) -> dict[str, Any]:
         """The subnet's VPC, so that a machine whose `subnet` has been edited is still found."""
@@ -124,10 +122,10 @@ class Instance(Functions):
     def stopped(self, reader: Reader, wanted: InstanceArgs) -> Plan:
         return self._converge(reader, wanted, "stopped")
 
-    def plan_absent(self, reader: Reader, wanted: InstanceArgs, doomed: list[Resource]) -> Plan:
-        if not self.selects_many(wanted):
-            only(doomed, self.noun, wanted.name)
-        doomed = selection.without_foreign(self, reader, wanted, doomed)
+    def plan_absent(self, reader: Reader, wanted: InstanceArgs, matches: list[Resource]) -> Plan:
+        if not self.selection(wanted).many:
+            only(matches, self.noun, wanted.name)
+        doomed = selection.without_foreign(self, reader, wanted, matches)
         # A lone termination that EC2 refuses is its own check.
         asks = reader.run.test or wanted.termination_protection is False
         protected = checks.protected(reader, wanted, doomed if asks else [])
@@ -145,7 +143,7 @@ class Instance(Functions):
     def _converge(self, reader: Reader, wanted: InstanceArgs, goal: str | None) -> Plan:
         if wanted.count_tags is not None:
             wanted.require("count instances by `count_tags`", "exact_count")
-        found = self.mine(reader, wanted)
+        found = planner.to_manage(self, reader, wanted)
         target = self._target(wanted, found)
         # Those to keep come first. With `replace`, any that is as declared outranks the rest.
         old = set(ids_of(superseded(found)))
@@ -159,7 +157,7 @@ class Instance(Functions):
             ),
         )
         members = self._members(reader, wanted, ranked if wanted.replace else ranked[:target])
-        stuck = {each.found["id"]: drift.immovable(*each) for each in members}
+        stuck = {each.found["id"]: each.stuck for each in members}
         ranked.sort(key=lambda each: bool(wanted.replace and stuck.get(each["id"])))
         surplus, staying = ranked[target:], set(ids_of(ranked[:target]))
         members = [each for each in members if each.found["id"] in staying]
@@ -210,7 +208,10 @@ class Instance(Functions):
         return 1
 
     def _members(self, reader: Reader, wanted: InstanceArgs, found: list[Resource]) -> list[Member]:
-        wanted, found = self.managed(wanted), [it for it in found if not is_planned(it["id"])]
+        wanted, found = (
+            self.without_create_only(wanted),
+            [it for it in found if not is_planned(it["id"])],
+        )
         if wanted.volumes:
             ids = (volume["id"] for each in found for volume in each["volumes"].values())
             details = {each["id"]: each for each in reader.many(_VOLUMES, ids)}
@@ -226,14 +227,14 @@ class Instance(Functions):
                 alike := (each["vpc_id"], each["key_name"], each["instance_profile"])
             ) not in resolved:
                 resolved[alike] = self.resolve(reader, wanted, each)
-            members.append(Member(resolved[alike], each))
+            members.append(Member(self, resolved[alike], each))
         return members
 
     def _with_attributes(self, reader: Reader, member: Member) -> Member:
         if not (fields := list(member.wanted.given(*UNLISTED))):
             return member
         more = reader.call(f"{self.name}.attributes", instance_id=member.found["id"], fields=fields)
-        return Member(member.wanted, member.found | more)
+        return member._replace(found=member.found | more)
 
     def resolve(self, reader: Reader, wanted: InstanceArgs, found: Resource | None) -> InstanceArgs:
         """The image stays as it is written: only a launch needs it looked up."""
@@ -252,8 +253,13 @@ class Instance(Functions):
             return wanted
         return wanted.but(image=reader.call(f"{self.name}.find_image", image=wanted.image))
 
+    def compare(self, wanted: InstanceArgs, found: Resource, name: str) -> Changes:
+        changes = drift.compare(wanted, found, name)
+        return super().compare(wanted, found, name) if changes is None else changes
+
     def immovable(self, wanted: InstanceArgs, found: Resource) -> Changes:
-        return drift.immovable(wanted, found)
+        changes = self.changes(wanted, found, *self.fixed, "volumes")
+        return {key: each for key, each in changes.items() if key != "volumes"}
 
     def _check_replaceable(self, wanted: InstanceArgs, found: Resource, stuck: Changes) -> None:
         if not wanted.replace:
@@ -272,7 +278,7 @@ class Instance(Functions):
     ) -> None:
         if not (new_type := wanted.instance_type):
             return
-        if resized := [each.found for each in kept if each.differences(["instance_type"])]:
+        if resized := [each.found for each in kept if each.changes("instance_type")]:
             checks.resizable(reader, new_type, resized)
         launch = next((step for step in steps if step.action == "create"), None)
         # In a real run, a launch that puts nothing at stake is its own check.
@@ -326,15 +332,14 @@ class Instance(Functions):
             public = not subnets or any(each.get(key) for each in subnets for key in keys)
         return () if public is False else ("aws_internet_gateway",)
 
-    def export(self, survey: Survey) -> Iterator[State]:
-        if states := list(super().export(survey)):
-            survey.notes.append("Instances' user data and block devices are left unmanaged.")
-        return iter(states)
-
     def is_exported(self, survey: Survey, found: Resource) -> bool:
         return not found["auto_scaling_group"] and super().is_exported(survey, found)
 
     def exported(self, survey: Survey, found: Resource) -> State:
+        if (
+            note := "Instances' user data and block devices are left unmanaged."
+        ) not in survey.notes:
+            survey.notes.append(note)
         state = super().exported(survey, found)
         shown = ["image", "instance_type", "key_name", "instance_profile", "vpc", "subnet"]
         shown += ["security_groups", "monitoring", "spot", "metadata_options", "tags"]

@@ -68,7 +68,7 @@ class Machines(Ec2Kind[InstanceArgs]):
 
     noun, arguments = "instance", InstanceArgs
     key, resource_type, missing = "InstanceId", "instance", ("InvalidInstanceID.NotFound",)
-    describe = Describe(
+    reading = Describe(
         "describe_instances",
         "Reservations[].Instances[]",
         "i",

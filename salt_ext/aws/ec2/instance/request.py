@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, model_validator
 
 from salt_ext.aws.client import Reply
-from salt_ext.aws.ec2.launch.machine import Machine
+from salt_ext.aws.ec2.launch.image import Image
+from salt_ext.aws.ec2.launch.machine import KEY_PAIR, Machine, SpotOrFlag, Tenancy
 from salt_ext.aws.ec2.vpc import IN_VPC
 from salt_ext.aws.iam import instance_profile
 from salt_ext.core.errors import InputError
@@ -19,6 +20,14 @@ MOST_INSTANCES = 1000
 
 
 class Launch(Machine):
+    image: Annotated[Image | None, Fixed] = None
+    """An id, an SSM parameter (`/path` or `ssm:name`), or `{owner, name}`."""
+    key_name: Annotated[Name | None, KEY_PAIR, Fixed] = None
+    """A key pair."""
+    tenancy: Annotated[Tenancy | None, Fixed] = None
+    """Default: the VPC's."""
+    spot: Annotated[SpotOrFlag | None, Fixed] = None
+    """True, or a mapping, for a Spot instance."""
     vpc: Annotated[Name | None, IN_VPC] = None
     """Narrows the search for the instance, its subnet and its groups. Default: the subnet's."""
     subnet: Annotated[Name | None, Ref("aws_subnet"), Fixed, Place, Selector] = None

@@ -1,4 +1,4 @@
-"""The arguments that all three take."""
+"""The arguments that instances, launch templates and launch configurations all take."""
 
 from decimal import Decimal, InvalidOperation
 from typing import Annotated, Any, Literal
@@ -91,6 +91,11 @@ class Spot(Model):
         return {"MarketType": "spot", "SpotOptions": options} if self.enabled else None
 
 
+SpotOrFlag = Annotated[Spot, BeforeValidator(_spot)]
+Tenancy = Annotated[Literal["default", "dedicated", "host"], Lower]
+KEY_PAIR = Ref("aws_key_pair", "name", holds=False)
+
+
 class Machine(Boot):
     """What instances, launch templates and launch configurations have in common."""
 
@@ -98,7 +103,7 @@ class Machine(Boot):
     """An id, an SSM parameter (`/path` or `ssm:name`), or `{owner, name}`."""
     instance_type: Word | None = None
     """Such as `t3.micro`."""
-    key_name: Annotated[Name | None, Ref("aws_key_pair", "name", holds=False)] = None
+    key_name: Annotated[Name | None, KEY_PAIR] = None
     """A key pair."""
     security_groups: Annotated[Many[Name] | None, Ref("aws_security_group")] = None
     """Exact names within the VPC, or ids."""
@@ -111,7 +116,7 @@ class Machine(Boot):
     """Detailed CloudWatch monitoring."""
     placement_group: Name | None = None
     """The name of a placement group."""
-    tenancy: Annotated[Literal["default", "dedicated", "host"], Lower] | None = None
+    tenancy: Tenancy | None = None
     """Default: the VPC's."""
     kernel: Name | None = None
     """A kernel id."""
@@ -119,7 +124,7 @@ class Machine(Boot):
     """A RAM disk id."""
     ebs_optimized: Flag | None = None
     """Dedicated bandwidth to EBS."""
-    spot: Annotated[Spot, BeforeValidator(_spot)] | None = None
+    spot: SpotOrFlag | None = None
     """True, or a mapping, for a Spot instance."""
     metadata_options: MetadataOptions | None = None
     """Only the keys that are given are managed."""

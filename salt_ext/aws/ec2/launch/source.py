@@ -14,7 +14,7 @@ from salt_ext.core.dependents import dependent
 from salt_ext.core.errors import InputError, ProviderError
 from salt_ext.core.fields import Argument, Place, Ref, Selector
 from salt_ext.core.operation import operation
-from salt_ext.core.plan import HIDDEN, Changes, change, differences, part_differences, plain
+from salt_ext.core.plan import HIDDEN, Changes, change, part_differences, plain
 from salt_ext.core.reader import Reader
 from salt_ext.core.references import named_in
 from salt_ext.core.resource import Resource, as_list
@@ -24,6 +24,11 @@ from salt_ext.core.values import Many, Name, Word
 FIELDS = tuple(Machine.model_fields)
 _PLAIN = ("image", "instance_type", "key_name", "kernel", "ramdisk", "assign_public_ip")
 _PLAIN_TOO = ("placement_group", "monitoring", "ebs_optimized", "tenancy")
+COMPARED = (
+    *(*_PLAIN, *_PLAIN_TOO, "metadata_options", "instance_profile", "spot", "security_groups"),
+    *("user_data", "volumes"),
+)
+"""The arguments that a source shows, once those of the user data have been assembled."""
 _UNSET = {"monitoring": False, "ebs_optimized": False, "tenancy": "default"}
 """What a source that lacks the field launches with."""
 _GROUP_PLACE = ("vpc", "subnets", "zones")
@@ -56,32 +61,17 @@ def spot_of(price: str | None, interruption: str | None = None) -> Reply:
     return dict(plain(Spot.check({"max_price": price or None, "interruption": known})))
 
 
-def drift(wanted: Source, found: Resource) -> Changes:
-    """By the name of the argument."""
-    shown = found | {key: value for key, value in _UNSET.items() if not found[key]}
-    changes = differences(wanted, shown, *_PLAIN, *_PLAIN_TOO)
-    changes |= part_differences(wanted, found, "metadata_options")
-    if wanted.instance_profile not in (None, found["instance_profile"] or ""):
-        new = wanted.instance_profile or None
-        changes |= change("instance_profile", found["instance_profile"], new)
-    if wanted.spot and (spot := _spot(wanted.spot, found)) != found["spot"]:
-        changes |= change("spot", found["spot"], spot)
-    groups = wanted.security_groups
-    if groups is not None and set(groups) != set(found["security_group_ids"]):
-        changes |= change("security_groups", found["security_group_ids"], groups)
-    content = wanted.user_data
-    if content is not None and user_data.sha256(content) != found["user_data_sha256"]:
-        changes |= change("user_data", HIDDEN, user_data.CHANGED)
+def _volume_changes(wanted: Source, found: Resource) -> Changes:
+    """Return the devices that differ, each with only the keys that the state gives."""
     held = {each["device_name"]: each for each in found["volumes"]}
     disks = [
         {key: value for key, value in plain(disk).items() if key != "no_device" or value}
         for disk in wanted.volumes or ()
     ]
-    if unmet := [it for it in disks if not it.items() <= held.get(it["device_name"], {}).items()]:
-        olds = [held.get(it["device_name"], {}) for it in unmet]
-        parts = [{k: was[k] for k in it if k in was} for was, it in zip(olds, unmet, strict=True)]
-        changes |= change("volumes", list(filter(None, parts)), unmet)
-    return changes
+    unmet = [it for it in disks if not it.items() <= held.get(it["device_name"], {}).items()]
+    olds = [held.get(it["device_name"], {}) for it in unmet]
+    parts = [{k: was[k] for k in it if k in was} for was, it in zip(olds, unmet, strict=True)]
+    return change("volumes", list(filter(None, parts)), unmet)
 
 
 def _spot(spot: Spot, found: Resource) -> Resource | None:
@@ -105,6 +95,7 @@ def planned(wanted: Source, found: Resource) -> Resource:
 
 
 class SourceKind(AwsKind[A]):
+    name_is_regional = True
     group_key: ClassVar[str]
     """Where an Auto Scaling group shows that it launches from one."""
     group_states: ClassVar[tuple[str, Mapping[str, Sequence[str]]]] = (
@@ -113,13 +104,28 @@ class SourceKind(AwsKind[A]):
     )
     """The states that declare groups, and their spellings of a group's place."""
 
-    @property
-    def scope_arguments(self) -> list[Argument]:
-        """Its name is unique in the region."""
-        return []
-
     def resolve(self, reader: Reader, wanted: A, found: Resource | None) -> A:
         return references.for_plan(reader, wanted, found)
+
+    def compare(self, wanted: A, found: Resource, name: str) -> Changes:
+        new = getattr(wanted, name)
+        match name:
+            case "metadata_options":
+                return part_differences(wanted, found, name)
+            case "instance_profile":
+                return change(name, found[name], new or None)
+            case "spot":
+                return change(name, found[name], _spot(new, found))
+            case "security_groups":
+                held = found["security_group_ids"]
+                return {} if set(new) == set(held) else change(name, held, new)
+            case "user_data":
+                same = user_data.sha256(new) == found["user_data_sha256"]
+                return {} if same else change(name, HIDDEN, user_data.CHANGED)
+            case "volumes":
+                return _volume_changes(wanted, found)
+        default = {name: _UNSET[name]} if name in _UNSET and not found[name] else {}
+        return super().compare(wanted, found | default, name)
 
     def check_type(self, reader: Reader, instance_type: str | None) -> None:
         if reader.batched or not instance_type:
@@ -182,7 +188,7 @@ class SourceKind(AwsKind[A]):
     def as_holders(self, aws: Account, resources: list[Resource]) -> list[Resource]:
         groups = registry.kind("aws_asg")
         users = groups.find(aws, None, {self.group_key: [each["id"] for each in resources]})
-        return [dependent(groups.name, each, not groups.alive(each)) for each in users]
+        return [dependent(groups.name, each, groups.is_leaving(each)) for each in users]
 
     def is_exported(self, survey: Survey, found: Resource) -> bool:
         return survey.within.get("vpc_id") in (None, _home(survey.get, found))

@@ -8,7 +8,7 @@ from salt_ext.aws.ec2.launch_template import data
 from salt_ext.aws.ec2.launch_template.functions import Functions, TemplateArgs
 from salt_ext.core.dependents import listed
 from salt_ext.core.errors import InputError
-from salt_ext.core.plan import Step, change, differences, is_planned
+from salt_ext.core.plan import Changes, Step, change, is_planned
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, is_named
 from salt_ext.core.survey import State, Survey
@@ -56,10 +56,11 @@ class LaunchTemplate(Functions):
 
     name = "aws_launch_template"
 
-    def mine(self, reader: Reader, wanted: TemplateArgs) -> list[Resource]:
-        """Each with the settings of its declared version, where somebody has added others."""
-        found = super().mine(reader, wanted)
-        return [self._declared(reader, it) if it["foreign_versions"] else it for it in found]
+    def choose(
+        self, reader: Reader, wanted: TemplateArgs, matches: list[Resource]
+    ) -> list[Resource]:
+        """Return each template with its declared version's settings, if others were added."""
+        return [self._declared(reader, it) if it["foreign_versions"] else it for it in matches]
 
     def _declared(self, reader: Reader, found: Resource) -> Resource:
         pinned = [
@@ -108,25 +109,29 @@ class LaunchTemplate(Functions):
         fields = (*source.FIELDS, *_OWN, "resolve_image_at_launch", "tags")
         yield self.create_step(wanted, *fields, planned=planned)
 
+    def compare(self, wanted: TemplateArgs, found: Resource, name: str) -> Changes:
+        if name != "default_version":
+            return super().compare(wanted, found, name)
+        new = wanted.default_version
+        return change(name, found[name], found["latest_version"] if new == "latest" else new)
+
     def plan_update(self, wanted: TemplateArgs, found: Resource) -> Iterator[Step]:
         yield from self.tag_steps(wanted, found)
         for step in self._version_steps(wanted, found):
             yield step
             found = step.makes[0][1]
-        latest = found["latest_version"]
-        default = latest if wanted.default_version == "latest" else wanted.default_version
-        if default is None or default == found["default_version"]:
+        if not (changes := self.changes(wanted, found, "default_version")):
             return
+        default, latest = changes["default_version"]["new"], found["latest_version"]
         if default > latest:
             raise InputError(f"`default_version` is {default}, and the latest is {latest}.")
-        changes = change("default_version", found["default_version"], default)
         # The number of a new version is AWS's to choose, so "latest" is passed on as such.
         number = None if wanted.default_version == "latest" else default
         step = self.step("set_default_version", found, changes, version=number)
         yield self.also_makes(step, self.name, found | {"default_version": default})
 
     def _version_steps(self, wanted: TemplateArgs, found: Resource) -> Iterator[Step]:
-        changes = source.drift(wanted, found) | differences(wanted, found, *_OWN)
+        changes = self.changes(wanted, found, *source.COMPARED, *_OWN)
         given = wanted.given(*changes, *["resolve_image_at_launch"] * ("image" in changes))
         latest, declared = found["latest_version"], found["declared_version"]
         after = source.planned(wanted, found) | wanted.given(*_OWN)

@@ -14,8 +14,9 @@ from salt_ext.aws.ec2.describe import Describe, filters
 from salt_ext.aws.ec2.kind import Ec2Kind
 from salt_ext.aws.ec2.launch import image, references, source
 from salt_ext.aws.ec2.launch_template import data, versions
-from salt_ext.aws.kind import AwsFinder
+from salt_ext.aws.kind import AwsKind
 from salt_ext.aws.superseded import Superseded
+from salt_ext.core.details import detail
 from salt_ext.core.errors import InputError
 from salt_ext.core.operation import Found, operation
 from salt_ext.core.resource import Resource, Where
@@ -42,7 +43,7 @@ class Functions(source.SourceKind[TemplateArgs], Ec2Kind[TemplateArgs]):
     noun, arguments, group_key = "launch template", TemplateArgs, "launch_template_ids"
     key, resource_type, missing = "LaunchTemplateId", "launch-template", versions.MISSING
     named_by_tag = False
-    describe = Describe("describe_launch_templates", "LaunchTemplates", "lt", page=versions.PAGE)
+    reading = Describe("describe_launch_templates", "LaunchTemplates", "lt", page=versions.PAGE)
     outputs: ClassVar = {
         "name": "LaunchTemplateName",
         "latest_version": "LatestVersionNumber",
@@ -71,11 +72,11 @@ class Functions(source.SourceKind[TemplateArgs], Ec2Kind[TemplateArgs]):
             item
             for each in filter(self.is_id, names)
             for item in aws.ec2.all(
-                self.describe.call, self.describe.items, LaunchTemplateIds=[each], done=self.missing
+                self.reading.call, self.reading.items, LaunchTemplateIds=[each], done=self.missing
             )
         ]
         for part in chunks([name for name in names if not self.is_id(name)], versions.PAGE):
-            items += self.describe(aws, filters({"launch-template-name": part}))
+            items += self.reading.matching(aws, filters({"launch-template-name": part}))
         return [self.convert(item) for item in items]
 
     def read(self, aws: Account, names: Sequence[str] | None, where: Where) -> list[Resource]:
@@ -85,14 +86,16 @@ class Functions(source.SourceKind[TemplateArgs], Ec2Kind[TemplateArgs]):
     def poll(
         self, aws: Account, config: Any, resources: list[Resource], seen: dict[str, Resource]
     ) -> Mapping[str, Reply]:
-        replies = AwsFinder.poll(self, aws, config, resources, seen)
-        items = [it for each in replies.values() for it in each.get(self.describe.items, ())]
+        replies = AwsKind.poll(self, aws, config, resources, seen)
+        items = [it for each in replies.values() for it in each.get(self.reading.items, ())]
         seen |= {each["id"]: each for each in self.noted(aws, [*map(self.convert, items)])}
         return replies
 
-    def with_details(self, aws: Account, found: Resource) -> Resource:
+    @detail()
+    def _latest_version(self, aws: Account, found: Resource, wanted: Any) -> Resource:
+        """``list`` reads this for every template, so a state never needs to."""
         if "declared_version" in found:
-            return found
+            return {}
         return self.noted(aws, versions.with_data(aws, [found]))[0]
 
     def check_name(self, name: str) -> None:
@@ -146,7 +149,7 @@ class Functions(source.SourceKind[TemplateArgs], Ec2Kind[TemplateArgs]):
 
     @operation("CreateLaunchTemplateVersion", example="web instance_type=t3.small")
     def add_version(
-        self, aws: Account, name: Name, *, source_version: Count | None = None, **settings: Any
+        self, aws: Account, name: Name, source_version: Count | None = None, **settings: Any
     ) -> Resource:
         """
         Add a version: the latest one, or ``source_version``, with these settings changed.
@@ -180,11 +183,11 @@ class Functions(source.SourceKind[TemplateArgs], Ec2Kind[TemplateArgs]):
         """Write the template's own ``tags``, and remove the keys in ``remove``."""
         return self.with_details(aws, self.retag(aws, [template], tags, remove)[0])
 
-    def remove(self, aws: Account, found: Resource) -> Resource:
+    def delete_and_wait(self, aws: Account, found: Resource) -> Resource:
         # AWS would let it go, and leave its groups unable to launch.
         what = f"delete {self.noun} {found['name']}"
         removal.when_unused(aws, what, lambda: self.holders(aws, found))
-        return super().remove(aws, found)
+        return super().delete_and_wait(aws, found)
 
 
 def _with_ids(aws: Account, wanted: data.Template) -> data.Template:
