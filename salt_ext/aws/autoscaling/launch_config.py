@@ -86,6 +86,7 @@ def _computed(item: Reply) -> Resource:
         "spot": source.spot_of(price) if price else None,
         "metadata_options": MetadataOptions.from_api(item.get("MetadataOptions")),
         "volumes": disks.from_api(item.get("BlockDeviceMappings", ())),
+        "created": item["CreatedTime"].isoformat() if "CreatedTime" in item else None,
     }
 
 

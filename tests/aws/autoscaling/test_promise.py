@@ -58,9 +58,10 @@ def down(parts):
 
 def check(cloud):
     counted = census(cloud)
-    del counted["volume"], counted["network_interface"]
+    # The parameter holds the configuration's marks, which a kill right after its create loses.
+    del counted["volume"], counted["network_interface"], counted["parameter"]
     assert counted == Counter(
-        ["launch_config", "parameter", "launch_template", "elb", "target_group", "asg", "instance"]
+        ["launch_config", "launch_template", "elb", "target_group", "asg", "instance"]
     )
     assert (len(cloud.serving("group")), launches(cloud, "group")) == (1, 1)
     assert group_of(cloud, "group")["TargetGroupARNs"] == cloud.true_ids("target_group")

@@ -217,6 +217,6 @@ def test_a_stack_owns_the_group_and_not_its_members(cloud, infra, salt):
     kinds = ("asg", "launch_template", "launch_config", "instance")
     assert [len(salt(f"aws_{kind}.owned", "shop")) for kind in kinds] == [1, 1, 1, 0]
 
-    infra.ok("apply", network("blue"), stack="shop", prune=True)
+    infra.ok("apply", network("blue"), stack="shop", prune=True, confirm=True)
     assert set(census(cloud)) == {"vpc", "subnet", "security_group"}
     assert named(cloud, "vpc", "blue")
