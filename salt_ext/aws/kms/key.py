@@ -19,7 +19,7 @@ from salt_ext.aws.restorable import RecoveryDays, Restorable
 from salt_ext.core.dependents import listed
 from salt_ext.core.details import detail
 from salt_ext.core.errors import Blocked, Exists, InputError
-from salt_ext.core.fields import Api, Fixed
+from salt_ext.core.fields import Api, Fixed, Grants
 from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import Changes, Plan, Step, change
 from salt_ext.core.reader import Reader
@@ -55,7 +55,7 @@ class KeyArgs(Tagged):
     """A disabled key decrypts nothing."""
     rotation: Flag | None = None
     """Whether AWS renews its material every year."""
-    policy: ResourcePolicy | None = None
+    policy: Annotated[ResourcePolicy | None, Grants({})] = None
     """Who may use it. `{}`, or by default: whoever IAM allows in this account."""
     recovery_days: RecoveryDays = 30
     """For how long a deleted key can be restored, from 7 to 30."""

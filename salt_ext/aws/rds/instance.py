@@ -226,9 +226,13 @@ class Instance(RdsKind[InstanceArgs]):
         )
 
     def planned(self, wanted: InstanceArgs) -> Resource:
-        own = {"subnet_ids": wanted.subnets, "parameters": wanted.parameters, "pending": []}
-        own["managed_password"] = not (wanted.password or wanted.replica_of)
-        return super().planned(wanted) | own | {"encrypted": wanted.encrypted is not False}
+        return super().planned(wanted) | {
+            "subnet_ids": wanted.subnets,
+            "parameters": wanted.parameters,
+            "pending": [],
+            "managed_password": not (wanted.password or wanted.replica_of),
+            "encrypted": wanted.encrypted is not False,
+        }
 
     def plan_create(self, wanted: InstanceArgs) -> Iterator[Step]:
         if not (wanted.replica_of or wanted.snapshot):
@@ -239,6 +243,7 @@ class Instance(RdsKind[InstanceArgs]):
         storage.check_iops(self._disk(wanted, found), wanted.iops)
         steps = [_with_note(each, wanted, found) for each in super().plan_update(wanted, found)]
         if mark_of(found, creating.RESTORING):
+            steps = [step for step in steps if "password" not in step.changes]
             changes = change("password", "the snapshot's", HIDDEN)
             steps.append(self.step("finish_restore", found, changes, **wanted.given("password")))
         if statuses.is_broken(found):
@@ -435,6 +440,11 @@ class Instance(RdsKind[InstanceArgs]):
         return self.wait(
             aws, "DBInstanceModified" if wanted.apply_immediately else "DBInstanceSettled", database
         )
+
+    @operation("ModifyDBInstance", updates=["password"], loses=modification.dropped_secret)
+    def set_password(self, aws: Account, database: Found, password: SecretText) -> Resource:
+        """Give the administrator a new password at once, and leave pending changes pending."""
+        return self._send_password(aws, database, password)
 
     @operation("ModifyDBInstance")
     def finish_restore(

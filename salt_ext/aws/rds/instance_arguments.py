@@ -8,7 +8,17 @@ from salt_ext.aws.kms.reference import KMS_KEY
 from salt_ext.aws.rds.kind import RdsArgs
 from salt_ext.aws.rds.parameter_group import Values
 from salt_ext.aws.rds.versions import Engine, Family
-from salt_ext.core.fields import Api, CreateOnly, Fixed, Hidden, Place, Ref, Selector
+from salt_ext.core.fields import (
+    Api,
+    CreateOnly,
+    Fixed,
+    Grants,
+    Hidden,
+    Place,
+    Ref,
+    Selector,
+    WriteOnly,
+)
 from salt_ext.core.values import Count, Flag, Many, Name, SecretText, Word, yes_or_no
 
 FinalSnapshot = Annotated[bool | Word, BeforeValidator(yes_or_no)]
@@ -48,10 +58,10 @@ class InstanceArgs(RdsArgs):
     """Required for io1 and io2. A gp3 disk takes it from 400 GiB on."""
     username: Annotated[Name | None, Api("MasterUsername"), Fixed] = None
     """Of the administrator. Required for a new one."""
-    password: Annotated[SecretText | None, Api("MasterUserPassword"), Hidden] = Field(
+    password: Annotated[SecretText | None, Api("MasterUserPassword"), Hidden, WriteOnly] = Field(
         None, repr=False
     )
-    """For a new one. Default: AWS makes one, and keeps it in the secret `secret_arn`."""
+    """A changed one is sent once. By default AWS makes one, and keeps it in `secret_arn`."""
     password_pillar: Name | None = None
     """The pillar key that holds the password, which then stays out of Salt's cache of the SLS."""
     database: Annotated[Name | None, Api("DBName"), CreateOnly] = None
@@ -62,7 +72,7 @@ class InstanceArgs(RdsArgs):
     """A new one is."""
     kms_key: Annotated[Name | None, Api("KmsKeyId"), KMS_KEY, Fixed] = None
     """The key that encrypts it. Default: AWS's key for RDS."""
-    public: Annotated[Flag | None, Api("PubliclyAccessible", default=False)] = None
+    public: Annotated[Flag | None, Api("PubliclyAccessible", default=False), Grants(False)] = None
     """Whether it has a public address. A new one has none."""
     subnets: Annotated[Many[Name] | None, Ref("aws_subnet", enforced=False), Place, Selector] = None
     """In two zones or more. They become a subnet group of the database's name."""
@@ -130,6 +140,7 @@ class InstanceArgs(RdsArgs):
     iam_authentication: Annotated[
         Flag | None,
         Api("EnableIAMDatabaseAuthentication", "IAMDatabaseAuthenticationEnabled", default=False),
+        Grants(False),
     ] = None
     """Whether its users may log in with a token from IAM."""
     log_exports: Annotated[

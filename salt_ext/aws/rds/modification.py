@@ -72,3 +72,8 @@ def dropped_history(database: Resource, arguments: Mapping[str, Any]) -> str | N
         elif expiry.is_shorter(days, database["performance_insights_days"]):
             lost.append(expiry.older_than("Performance Insights records", days))
     return " and ".join(lost) or None
+
+
+def dropped_secret(database: Resource, arguments: Mapping[str, Any]) -> str | None:
+    """Return in words what a new password would delete."""
+    return "the secret in which AWS keeps its password" if database["managed_password"] else None

@@ -136,6 +136,4 @@ class ParameterGroup(Group[ParameterGroupArgs]):
         for some in chunks(items, 20):
             busy = for_a_while(self.timeout, "InvalidDBParameterGroupState")
             self.call(aws, "modify_db_parameter_group", group, Parameters=some, lagging=busy)
-        return self.until(
-            aws, group, check=lambda it: self.values(aws, it, list(parameters)) == parameters
-        )
+        return self.shown(aws, group, parameters=parameters)

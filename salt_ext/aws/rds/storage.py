@@ -28,9 +28,10 @@ def after(changed: Resource, database: Resource) -> Resource:
     """Return the database's disk as it will be once the ``changed`` settings have been sent."""
     disk = {key: changed.get(key, database[key]) for key in ("engine", *_DISK)}
     held = database["storage"] or 0
-    if (disk["storage"] or 0) > held and "sqlserver" not in (disk["engine"] or ""):
+    size = disk["storage"] or 0
+    if size > held and "sqlserver" not in (disk["engine"] or ""):
         # RDS may refuse to grow a disk by less than a tenth, though it documents rounding up.
-        disk["storage"] = max(disk["storage"], -(-held * 11 // 10))
+        disk["storage"] = max(size, -(-held * 11 // 10))
     return disk
 
 

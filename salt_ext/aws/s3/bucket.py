@@ -20,7 +20,7 @@ from salt_ext.aws.s3.tags import TAG_ACTIONS, write_tags
 from salt_ext.aws.sns import publishers
 from salt_ext.core.details import detail
 from salt_ext.core.errors import CloudError, InputError, ProviderError
-from salt_ext.core.fields import Argument
+from salt_ext.core.fields import Argument, Grants
 from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import Changes, Step, change
 from salt_ext.core.reader import Reader
@@ -43,25 +43,27 @@ class BucketArgs(Tagged):
     """Keep every version of an object. False suspends that."""
     kms_key: Annotated[NameOrOff | None, KMS_KEY] = None
     """The key that encrypts new objects. False, or by default: S3's own."""
-    block_public_access: Annotated[bool | dict[str, Flag] | None, BeforeValidator(yes_or_no)] = None
+    block_public_access: Annotated[
+        bool | dict[str, Flag] | None, BeforeValidator(yes_or_no), Grants(True)
+    ] = None
     """All four blocks, or a mapping of those that are on. A new one has all."""
     object_ownership: Annotated[str, spelled(*_OWNERS)] | None = None
     """A new one has `BucketOwnerEnforced`, which allows no ACL. Or `ObjectWriter`."""
-    acl: Annotated[str, spelled(*CANNED_ACLS)] | None = None
+    acl: Annotated[Annotated[str, spelled(*CANNED_ACLS)] | None, Grants("private")] = None
     """A canned ACL, such as `public-read`."""
-    policy: ResourcePolicy | None = None
+    policy: Annotated[ResourcePolicy | None, Grants({})] = None
     """Who else may use it. `{}` is nobody."""
     lifecycle: Many[Document] | None = None
     """The `Rules` of PutBucketLifecycleConfiguration."""
-    cors: Many[Document] | None = None
+    cors: Annotated[Many[Document] | None, Grants([])] = None
     """The `CORSRules` of PutBucketCors."""
-    website: Document | None = None
+    website: Annotated[Document | None, Grants({})] = None
     """The `WebsiteConfiguration` of PutBucketWebsite. `{}` is none."""
     logging: Document | None = None
     """The `LoggingEnabled` of PutBucketLogging. `{}` is none."""
-    notifications: Document | None = None
+    notifications: Annotated[Document | None, Grants({})] = None
     """The `NotificationConfiguration` of PutBucketNotificationConfiguration. `{}` is none."""
-    replication: Document | None = None
+    replication: Annotated[Document | None, Grants({})] = None
     """The `ReplicationConfiguration` of PutBucketReplication. `{}` is none."""
     requester_pays: Flag | None = None
     """Whoever downloads pays for it."""

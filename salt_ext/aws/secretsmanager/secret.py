@@ -18,7 +18,7 @@ from salt_ext.aws.reading import Read
 from salt_ext.aws.restorable import RecoveryDays, Restorable
 from salt_ext.core.details import detail
 from salt_ext.core.errors import Exists, InputError, ProviderError
-from salt_ext.core.fields import Api, CreateOnly, Hidden
+from salt_ext.core.fields import Api, CreateOnly, Grants, Hidden
 from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import HIDDEN, Changes, Step, change
 from salt_ext.core.reader import Reader
@@ -42,7 +42,7 @@ class SecretArgs(Tagged):
     """What it is for."""
     kms_key: Annotated[NameOrOff | None, Api("KmsKeyId"), KMS_KEY] = None
     """The key that encrypts it. False, or by default: AWS's key for secrets."""
-    policy: ResourcePolicy | None = None
+    policy: Annotated[ResourcePolicy | None, Grants({})] = None
     """Who else may read it. `{}` is nobody."""
     recovery_days: RecoveryDays = 30
     """For how long a deleted secret can be restored, from 7 to 30."""

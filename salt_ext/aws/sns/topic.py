@@ -16,7 +16,7 @@ from salt_ext.aws.named import NamedKind, NameOrOff, ResourcePolicy, for_a_while
 from salt_ext.aws.reading import Read
 from salt_ext.aws.sns import publishers, subscription
 from salt_ext.core.details import detail
-from salt_ext.core.fields import Api
+from salt_ext.core.fields import Api, Grants
 from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import Changes, Step, change, plain
 from salt_ext.core.reader import Reader
@@ -41,9 +41,9 @@ class TopicArgs(Tagged):
     """True without a `kms_key` is AWS's key for SNS, under which no alarm or bucket can publish."""
     kms_key: Annotated[NameOrOff | None, Api("KmsMasterKeyId"), KMS_KEY] = None
     """The key that encrypts its messages. False gives up your key for AWS's."""
-    policy: Annotated[ResourcePolicy | None, Api("Policy", at_create=False)] = None
+    policy: Annotated[ResourcePolicy | None, Api("Policy", at_create=False), Grants({})] = None
     """Who may use it. `{}`, or by default: this account."""
-    subscriptions: _Subscriptions | None = None
+    subscriptions: Annotated[_Subscriptions | None, Grants([])] = None
     """Who gets its messages. A URL or an email address must confirm."""
     purge: Flag = True
     """Remove the subscriptions that are not in `subscriptions`."""

@@ -15,7 +15,7 @@ from salt_ext.aws.kms.reference import KMS_KEY, key_spelling
 from salt_ext.aws.named import NamedKind, NameOrOff, ResourcePolicy, for_a_while, settings
 from salt_ext.aws.reading import Read
 from salt_ext.core.errors import Incomplete, InputError
-from salt_ext.core.fields import Api, Argument, Ref
+from salt_ext.core.fields import Api, Argument, Grants, Ref
 from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import Changes, Step
 from salt_ext.core.reader import Reader
@@ -68,6 +68,7 @@ class QueueArgs(Tagged):
         NameOrOff | None,
         Api("RedrivePolicy.deadLetterTargetArn"),
         Ref("aws_sqs_queue", "arn", as_is="arn:"),
+        Grants(False),
     ] = None
     """Where messages go that keep failing, or False."""
     max_receive_count: Annotated[
@@ -76,7 +77,7 @@ class QueueArgs(Tagged):
     """After how many receives they go there. Default: 10."""
     redrive_allow_policy: Annotated[Document | None, Api("RedriveAllowPolicy")] = None
     """Whose dead-letter queue it may be, such as `{redrivePermission: denyAll}`."""
-    policy: Annotated[ResourcePolicy | None, Api("Policy", at_create=False)] = None
+    policy: Annotated[ResourcePolicy | None, Api("Policy", at_create=False), Grants({})] = None
     """Who else may use it. `{}` is nobody."""
 
     @model_validator(mode="after")

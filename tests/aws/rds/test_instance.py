@@ -30,7 +30,6 @@ def steps(wanted, **item):
         ({"max_storage": 20}, {"AllocatedStorage": 20}, []),
         ({"multi_az": True}, {"PendingModifiedValues": {"MultiAZ": True}}, []),
         ({"multi_az": False}, {"PendingModifiedValues": {"MultiAZ": True}}, ["multi_az"]),
-        ({"password": "another-one"}, {}, []),
     ],
 )
 def test_what_rds_does_by_itself_is_no_drift(wanted, item, changed):
