@@ -13,7 +13,7 @@ from salt_ext.aws.ec2.describe import Describe
 from salt_ext.aws.ec2.kind import Ec2Kind
 from salt_ext.aws.ec2.vpc import IN_VPC
 from salt_ext.aws.tagging import Tags
-from salt_ext.core import ownership, registry
+from salt_ext.core import marking, registry
 from salt_ext.core.errors import Blocked
 from salt_ext.core.fields import Api, Fixed, Place, Ref, Required, Selector
 from salt_ext.core.operation import Found, operation
@@ -222,7 +222,7 @@ class NatGateway(Ec2Kind[NatArgs]):
             address = dict(kind.create(aws, address_name(name)))
         finally:
             work.marks = marks
-        ownership.complete_record(kind, aws, address)
+        marking.complete_record(kind, aws, address)
         return address
 
     def delete_and_wait(self, aws: Account, found: Resource) -> Resource:
