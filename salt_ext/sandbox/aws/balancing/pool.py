@@ -48,7 +48,7 @@ class Pool(ABC):
             return "unknown"
         if entry.draining:
             return "draining"
-        machine, since = self.region.ec2.machines.get(target), entry.since
+        machine, since = self.region.ec2.machines.get(target.partition(" ")[0]), entry.since
         if target.startswith("i-"):
             if not machine or machine.state != "running":
                 return "stopped"

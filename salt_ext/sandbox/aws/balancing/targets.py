@@ -29,6 +29,11 @@ class Targets(Pool):
     def drain_timeout(self) -> float:
         return int(self.group.attributes.get("deregistration_delay.timeout_seconds", 300))
 
+    def key_of(self, target: Json) -> str:
+        """One target may be registered on several ports."""
+        port = target.get("Port")
+        return target["Id"] if port in (None, self.group.port) else f"{target['Id']} {port}"
+
     @property
     def in_use(self) -> bool:
         """AWS checks no target's health until a listener forwards to the group."""
@@ -50,7 +55,8 @@ def find(context: Context, arn: str | None = None) -> Targets:
 def _forget_dead(region: Region, machine: Any) -> None:
     if machine.state == "terminated":
         for pool in (*region.targets.values(), *region.balancers.values()):
-            pool.members.pop(machine.id, None)
+            for key in [it for it in pool.members if it.partition(" ")[0] == machine.id]:
+                del pool.members[key]
 
 
 WATCHERS.append(_forget_dead)
@@ -130,20 +136,20 @@ def _register(context: Context) -> None:
             message = f"The target '{target['Id']}' is not a running instance in the group's VPC"
             raise AwsError("InvalidTarget", message)
     for target in targets:
-        pool.register(context, target["Id"], target.get("Port"))
+        pool.register(context, pool.key_of(target), target.get("Port"))
 
 
 @action("elbv2", "DeregisterTargets")
 def _deregister(context: Context) -> None:
     pool = find(context)
     for target in context.need("Targets"):
-        pool.deregister(context, target["Id"])
+        pool.deregister(context, pool.key_of(target))
 
 
 @action("elbv2", "DescribeTargetHealth")
 def _health(context: Context) -> Json:
     pool, found = find(context), []
-    for target in [it["Id"] for it in context.params.get("Targets", ())] or pool.members:
+    for target in [pool.key_of(it) for it in context.params.get("Targets", ())] or pool.members:
         health: str = pool.health(target)
         if health not in ("unknown", "draining") and not pool.in_use:
             health = "idle"
@@ -151,7 +157,7 @@ def _health(context: Context) -> Json:
         fields = zip(("State", "Reason", "Description"), _HEALTH[health], strict=True)
         found.append(
             {
-                "Target": {"Id": target, "Port": port},
+                "Target": {"Id": target.partition(" ")[0], "Port": port},
                 "HealthCheckPort": port,
                 "TargetHealth": dict(fields),
             }
