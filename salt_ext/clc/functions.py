@@ -21,7 +21,6 @@ from salt_ext.clc.catalog import PolicyKind
 from salt_ext.core.errors import InputError
 from salt_ext.core.kind import Kind
 from salt_ext.core.operation import operation
-from salt_ext.core.ownership import check_delete
 from salt_ext.core.resource import Resource, Where, mark_of
 from salt_ext.core.values import Count, Flag, Many, Name, StackName, Word
 
@@ -84,7 +83,6 @@ class ServerFunctions(Kind[Account, ServerArgs]):
         count: Count = 1,
         wait: Flag = True,
         counted: Flag = False,
-        *,
         replaces: ServerIds | None = None,
         **kwargs: Any,
     ) -> list[Resource]:
@@ -119,7 +117,10 @@ class ServerFunctions(Kind[Account, ServerArgs]):
         """
         return build.resolve(clc, name, count, Spec.check(kwargs))
 
-    @operation(example="server_ids=UC1ACMEWEB01,UC1ACMEWEB02")
+    def find_to_delete(self, clc: Account, name: str | None = None, **given: Any) -> list[Resource]:
+        return reads.select(clc, name, given.get("group"), given.get("server_ids"), missing_ok=True)
+
+    @operation(example="server_ids=UC1ACMEWEB01,UC1ACMEWEB02", destroys="find_to_delete")
     def delete(
         self,
         clc: Account,
@@ -130,8 +131,6 @@ class ServerFunctions(Kind[Account, ServerArgs]):
     ) -> list[str]:
         """Delete servers, and return the ids of those that were there."""
         servers = reads.select(clc, name, group, server_ids, missing_ok=True)
-        for each in () if clc.in_state else servers:
-            check_delete(self.noun, each)
         lifecycle.delete(clc, servers, wait)
         return [each["id"] for each in servers]
 

@@ -10,7 +10,7 @@ from salt_ext.clc.account import Account
 from salt_ext.core import clock, registry
 from salt_ext.core.errors import InputError, NotFound, ProviderError
 from salt_ext.core.finder import Finder
-from salt_ext.core.resource import Resource, Where, ambiguous, mark_of, satisfies
+from salt_ext.core.resource import Resource, Where, ambiguous, mark_of, satisfies, without_copies
 from salt_ext.core.wait import NotYet, within
 from salt_ext.rest import Json
 
@@ -29,8 +29,13 @@ def _from_api(clc: Account, shown: Json) -> Resource:
     addresses = details.get("ipAddresses") or []
     private = [each["internal"] for each in addresses if each.get("internal")]
     public = [each["public"] for each in addresses if each.get("public")]
+    created = (shown.get("changeInfo") or {}).get("createdDate")
+    building = _STATES.get(state) == "building"
     return {
         "id": server_id,
+        # The provider gives the id of a deleted server out again.
+        "incarnation": None if building else created,
+        "can_be_marked": not building,
         "name": mark.name,
         "state": _STATES.get(state, state),
         "description": description,
@@ -50,7 +55,7 @@ def _from_api(clc: Account, shown: Json) -> Resource:
         "public_ips": public,
         "alert_policy_ids": [each["id"].lower() for each in details.get("alertPolicies", ())],
         "custom_fields": {it["id"]: it.get("value", "") for it in details.get("customFields", ())},
-        "created": (shown.get("changeInfo") or {}).get("createdDate"),
+        "created": created,
         "counted": mark.counted,
         "token": mark.marks.get("token"),
         "marks": dict(mark.marks),
@@ -131,7 +136,7 @@ def select(
         raise InputError("Give either `name` or `server_ids`.")
     if name is not None and naming.is_seed(name):
         group = group or catalog.DEFAULT_GROUP
-        found = find(clc, [name], group)
+        found = without_copies(find(clc, [name], group))
         if clc.stack:
             ours = [each for each in found if mark_of(each, "stack") == clc.stack]
             found = ours or [each for each in found if not mark_of(each, "stack")]

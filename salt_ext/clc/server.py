@@ -10,15 +10,14 @@ from salt_ext.clc.arguments import ServerArgs, Spec
 from salt_ext.clc.catalog import DEFAULT_GROUP
 from salt_ext.clc.functions import ServerFunctions
 from salt_ext.clc.steps import POLICIES, Fleet
+from salt_ext.core import creations
 from salt_ext.core.deferred import Reference
 from salt_ext.core.errors import InputError, NotFound, ProviderError
 from salt_ext.core.plan import Changes, Plan, Resolved, Step, change, is_planned
 from salt_ext.core.reader import Reader
-from salt_ext.core.resource import Resource, label, made_by_us, mark_of
+from salt_ext.core.record import is_proven
+from salt_ext.core.resource import Resource, is_ours, label, mark_of
 from salt_ext.core.survey import State, Survey, is_usable
-
-_TWINS_WITHIN = 3600.0
-"""A clone inherits its source's token, so only servers built about together are twins."""
 
 
 class Server(ServerFunctions):
@@ -111,11 +110,16 @@ class Server(ServerFunctions):
             return _report(wanted, [], [], [], ["There is no such group."])
         if wanted.ids() is None and not self.selected(reader, wanted):
             for each in reader.matches(self.name, wanted.name):
-                self._leave(reader, each, "it is in another `group`")
+                self._leave(
+                    reader,
+                    each,
+                    "it is in another `group`",
+                    is_ours(each) and mark_of(each, "stack") == wanted.stack,
+                )
         return super().absent(reader, wanted)
 
     def plan_absent(self, reader: Reader, wanted: ServerArgs, doomed: list[Resource]) -> Plan:
-        fleet = _fleet(wanted, _at_rest(reader, doomed, ("deleting",) * wanted.wait), [])
+        fleet = _fleet(reader, wanted, _at_rest(reader, doomed, ("deleting",) * wanted.wait), [])
         plan = [*steps.tidying(wanted, fleet.twins), *steps.removal(wanted, fleet.own)]
         return _report(wanted, plan, fleet.own, [], [])
 
@@ -133,7 +137,7 @@ class Server(ServerFunctions):
 
     def aftermath(self, reader: Reader, wanted: ServerArgs) -> dict[str, Any]:
         wanted = _in_group(reader, wanted)
-        servers = _fleet(wanted, _at_rest(reader, self.mine(reader, wanted), ()), []).own
+        servers = _fleet(reader, wanted, _at_rest(reader, self.mine(reader, wanted), ()), []).own
         wanted, detailed, _ = _detail(reader, wanted, servers)
         return _report(wanted, [], servers, detailed, []).extra
 
@@ -146,10 +150,8 @@ class Server(ServerFunctions):
         passing = reads.PASSING * wanted.wait
         reader.subjects = mine = _at_rest(reader, mine, passing)
         self._check_ids(reader, wanted, mine)
-        fleet = _fleet(wanted, mine, _at_rest(reader, _others(reader, wanted), passing))
+        fleet = _fleet(reader, wanted, mine, _at_rest(reader, _others(reader, wanted), passing))
         count = steps.headcount(wanted, fleet)
-        for each in (*count.surplus, *count.outdated):
-            _check_network(reader, wanted, each)
         wanted, keep, claims = _detail(reader, wanted, count.keep)
         new = wanted
         if count.short or count.outdated:
@@ -238,10 +240,12 @@ def _at_rest(reader: Reader, found: list[Resource], waited_for: tuple[str, ...])
     )
 
 
-def _fleet(wanted: ServerArgs, servers: list[Resource], others: list[Resource]) -> Fleet:
+def _fleet(
+    reader: Reader, wanted: ServerArgs, servers: list[Resource], others: list[Resource]
+) -> Fleet:
     if wanted.ids() is not None:
         return Fleet(servers, [], [])
-    twins = [each for each in servers if _is_spare(each, servers)]
+    twins = [each for each in servers if _is_spare(reader, each, servers)]
     own = [each for each in servers if each not in twins]
     if wanted.count_group is None:
         reads.check_namesakes(own, wanted.name)
@@ -256,16 +260,6 @@ def _looked_up(reader: Reader, found: Resource, function: str, **arguments: str)
         return None
 
 
-def _check_network(reader: Reader, wanted: ServerArgs, doomed: Resource) -> None:
-    """A server of ours may be replaced into another network. A stranger's there is a namesake."""
-    stranger = not (is_planned(doomed["id"]) or doomed["marks"])
-    if wanted.network_id and stranger and not _is_in_network(reader, doomed, wanted.network_id):
-        raise InputError(
-            f"The server {label(doomed)} would be deleted, but it is not known to be in "
-            "`network_id`, and salt-ext did not build it. Use another name or group."
-        )
-
-
 def _is_in_network(reader: Reader, found: Resource, network_id: str) -> bool:
     """A server shows only its addresses. Where those cannot tell, one that we built counts."""
     try:
@@ -274,9 +268,9 @@ def _is_in_network(reader: Reader, found: Resource, network_id: str) -> bool:
         if error.passing:
             raise
         reader.cloud.warn(f"`network_id` could not be checked: {error}")
-        return made_by_us(found)
+        return is_ours(found)
     if network and not (network["cidr"] and found["private_ips"]):
-        return made_by_us(found)
+        return is_ours(found)
     return bool(network) and build.is_within(found["private_ips"], network["cidr"])
 
 
@@ -293,14 +287,16 @@ def _in_group(reader: Reader, wanted: ServerArgs) -> ServerArgs:
     return wanted.but(group=groups[0])
 
 
-def _is_spare(found: Resource, namesakes: list[Resource]) -> bool:
-    """Of two servers from one create, the run went on with the later: it never saw the first."""
+def _is_spare(reader: Reader, found: Resource, namesakes: list[Resource]) -> bool:
+    """
+    Whether the server is the duplicate of a create that we sent twice.
+
+    The run went on with the one that has its record or, failing that, with the later one.
+    """
     later = namesakes[namesakes.index(found) + 1 :]
-    return bool(found["token"] and found.get("created")) and any(
-        each["token"] == found["token"]
-        and abs(reads.created_at(each) - reads.created_at(found)) < _TWINS_WITHIN
-        for each in later
-    )
+    kept = [*later, *filter(is_proven, namesakes)]
+    has_twin = not is_proven(found) and any(each["token"] == found["token"] for each in kept)
+    return has_twin and creations.was_repeated(reader.cloud, "clc_server", found["token"])
 
 
 def _detail(
@@ -345,4 +341,5 @@ def _report(
     }
     if partial and not plan:
         notes = [*notes, f"Not yet set up: {', '.join(partial)}."]
-    return Plan(plan, servers[0] if servers else None, extra, notes)
+    outcome = "selects nothing, since `server_ids` is an empty list" if wanted.ids() == [] else None
+    return Plan(plan, servers[0] if servers else None, extra, notes, outcome=outcome)

@@ -6,7 +6,6 @@ from typing import Any
 from salt_ext.core.errors import InputError
 from salt_ext.core.kind import Kind
 from salt_ext.core.operation import operation
-from salt_ext.core.ownership import check_delete
 from salt_ext.core.resource import Resource, Where, mark_of
 from salt_ext.core.values import Flag, Many, StackName, TextMap, Word
 from salt_ext.gcp import lifecycle, node
@@ -67,26 +66,22 @@ class TpuFunctions(Kind[Project, TpuArgs]):
         node.check_offered(gcp, accelerator_type, version)
         return True
 
-    @operation(example="trainer zone=us-central1-b")
+    @operation(example="trainer zone=us-central1-b", destroys="find_to_delete")
     def delete(self, gcp: Project, name: Word) -> bool:
         """Delete a TPU, with its queued resource if it has one. Return whether it was there."""
         if found := self.recall(gcp, name):
-            if not gcp.in_state:
-                check_delete(self.noun, found)
             lifecycle.delete(gcp, found)
         return bool(found)
 
-    @operation(example="trainer zone=us-central1-b")
+    @operation(example="trainer zone=us-central1-b", destroys="find_to_delete")
     def recreate(self, gcp: Project, name: Word, wait: Flag = True, **kwargs: Any) -> Resource:
         """
         Delete a TPU and create it with the same settings. Its boot disk is lost. Takes the
         arguments of `update`, to change those on the way.
         """
         patch, found = Patch.check(kwargs), self.need(gcp, name)
-        if not gcp.in_state:
-            check_delete(self.noun, found)
-            version = found["runtime_version"] or found["tensorflow_version"]
-            node.check_offered(gcp, found["accelerator_type"], version)
+        version = found["runtime_version"] or found["tensorflow_version"]
+        node.check_offered(gcp, found["accelerator_type"], version)
         return lifecycle.recreate(gcp, found, patch, wait)
 
     @operation(example="trainer zone=us-central1-b timeout=86400")

@@ -1,9 +1,10 @@
 """Writing TPUs. Each function returns once its effect can be read."""
 
 import contextlib
+import dataclasses
 from collections.abc import Callable, Mapping
 
-from salt_ext.core import clock
+from salt_ext.core import clock, record
 from salt_ext.core.errors import CloudError, InputError, ProviderError
 from salt_ext.core.once import Attempt, CreateOnce
 from salt_ext.core.plan import change
@@ -33,9 +34,8 @@ def create(
     started: list[Json] = []
 
     def send(attempt: Attempt) -> list[str]:
-        # A TPU that needs no mark gets no label of ours.
-        ours = labels.from_marks({**marks, "token": attempt.token}) if marks else {}
-        sent = {**body, "labels": body.get("labels", {}) | ours} if ours else body
+        ours = labels.from_marks(record.naming({**marks, "token": attempt.token}, {"id": node_id}))
+        sent = {**body, "labels": body.get("labels", {}) | ours}
         if queued:
             query = {"queuedResourceId": name, "requestId": attempt.token}
             path, content = gcp.path("queuedResources"), _queued_resource(gcp, name, sent)
@@ -153,9 +153,16 @@ def recreate(gcp: Project, found: Resource, patch: Patch, wait: bool) -> Resourc
         body["labels"] = labels.users(body["labels"])
     # It could be deleted only because its protection was lifted.
     marks = {key: value for key, value in found["marks"].items() if key != "protect"}
+    if record.record_keys(marks):
+        # The new node keeps the name and the saltenvs, and is another incarnation.
+        kept = dataclasses.replace(record.Record.of(found), incarnation=None).as_marks()
+        marks = {key: it for key, it in marks.items() if key not in record.record_keys(marks)}
+        marks = marks | gcp.work.marks | kept
+    else:
+        marks |= gcp.work.marks
     delete(gcp, found)
     try:
-        return create(gcp, name, body, found["queued"], wait, marks | gcp.work.marks)
+        return create(gcp, name, body, found["queued"], wait, marks)
     except CloudError as error:
         failure = CloudError(f"The old TPU {name} was deleted, but the new one is not up. {error}")
         failure.changes = change("state", found["state"], None)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from salt_ext.core import clock, registry
 from salt_ext.core.errors import InputError, ProviderError
 from salt_ext.core.finder import Finder
+from salt_ext.core.record import Record
 from salt_ext.core.resource import Resource
 from salt_ext.core.wait import NotYet
 from salt_ext.gcp import labels, operations
@@ -47,14 +48,21 @@ def _from_api(gcp: Project, shown: Json) -> Resource:
     ]
     private = [each["private_ip"] for each in endpoints if each["private_ip"]]
     public = [each["public_ip"] for each in endpoints if each["public_ip"]]
+    state, marks = shown.get("state", "STATE_UNSPECIFIED"), labels.to_marks(shown.get("labels", {}))
+    # Only API v2 patches labels, and a node that is not ready may keep the patch waiting.
+    can_be_marked = gcp.version == "v2" and state in ("READY", "STOPPED")
     return {
         # Built here, because Google may name the project by its number.
         "id": f"{gcp.parent}/nodes/{name}",
+        "incarnation": shown.get("id")
+        if can_be_marked or Record.in_marks(marks).incarnation
+        else None,
+        "can_be_marked": can_be_marked,
         "name": name,
         "project": gcp.project,
         "zone": gcp.zone,
         "api_version": "v1" if v1 else "v2",
-        "state": shown.get("state", "STATE_UNSPECIFIED"),
+        "state": state,
         "state_reason": shown.get("healthDescription"),
         "health": shown.get("health"),
         "accelerator_type": shown.get("acceleratorType"),
@@ -62,7 +70,7 @@ def _from_api(gcp: Project, shown: Json) -> Resource:
         "tensorflow_version": image if v1 else None,
         "description": shown.get("description", ""),
         "labels": labels.users(shown.get("labels", {})),
-        "marks": labels.to_marks(shown.get("labels", {})),
+        "marks": marks,
         "metadata_keys": sorted(shown.get("metadata", ())),
         "network_tags": sorted(shown.get("tags", ())),
         "network": last(network.get("network")),

@@ -9,7 +9,7 @@ from salt_ext.core.deferred import Reference
 from salt_ext.core.errors import CloudError, InputError
 from salt_ext.core.plan import HIDDEN, Changes, Plan, Step, change, differences, is_planned, plain
 from salt_ext.core.reader import Reader
-from salt_ext.core.resource import Resource, digest, mark_of
+from salt_ext.core.resource import Resource, digest, is_ours, mark_of
 from salt_ext.core.survey import State, Survey
 from salt_ext.gcp import lifecycle
 from salt_ext.gcp.arguments import Patch, Spec, TpuArgs
@@ -278,7 +278,7 @@ class Tpu(TpuFunctions):
 
 
 def _check_marks(reader: Reader, wanted: TpuArgs, found: Resource) -> None:
-    adopting = wanted.stack and wanted.adopt and not mark_of(found, "stack")
+    adopting = wanted.adopt and not (mark_of(found, "stack") if wanted.stack else is_ours(found))
     protecting = wanted.protect not in (None, bool(mark_of(found, "protect")))
     if (adopting or protecting) and not is_planned(found["id"]):
         lifecycle.check_markable(cast(Project, reader.cloud), found)

@@ -17,3 +17,4 @@ ref = _function("ref")
 # Only salt-ext's own states call these.
 write_records = _function("write_records", internal=True)
 set_marks = _function("set_marks", internal=True)
+hand_over = _function("hand_over", internal=True)

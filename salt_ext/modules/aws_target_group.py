@@ -1,4 +1,4 @@
-"""Manage target groups. The code is in ``salt_ext/aws/elbv2/target_group.py``."""
+"""Manage target groups. The code is in ``salt_ext/aws/elbv2/target_group/``."""
 
 from salt_ext.salt_io.functions import functions_of
 
@@ -11,7 +11,6 @@ attributes = _function("attributes")
 health = _function("health")
 register = _function("register")
 deregister = _function("deregister")
-used_by = _function("used_by")
 hand_over = _function("hand_over")
 set_health_check = _function("set_health_check")
 set_attributes = _function("set_attributes")
@@ -23,3 +22,4 @@ ref = _function("ref")
 
 # Only salt-ext's own states call these.
 set_marks = _function("set_marks", internal=True)
+used_by = _function("used_by", internal=True)

@@ -45,8 +45,11 @@ class Front:
         self.route53.change_resource_record_sets(HostedZoneId=self.zone, ChangeBatch=batch)
 
     def records(self, *types):
+        """By default the addresses and aliases, without the TXT records that hold their marks."""
         held = self.route53.list_resource_record_sets(HostedZoneId=self.zone)["ResourceRecordSets"]
-        return [it for it in held if it["Type"] in (types or ("A", "AAAA", "CNAME", "TXT"))]
+        if types:
+            return [it for it in held if it["Type"] in types]
+        return [it for it in held if it["Type"] in ("A", "AAAA", "CNAME")]
 
     def values(self, record_type):
         return [it["Value"] for each in self.records(record_type) for it in each["ResourceRecords"]]

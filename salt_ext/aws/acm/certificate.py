@@ -1,8 +1,9 @@
 """Public certificates."""
 
 import dataclasses
+import functools
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar
 
 from pydantic import AfterValidator, Field
 
@@ -98,11 +99,8 @@ class Certificate(AwsKind[CertificateArgs]):
     deletion = Delete("delete_certificate", "CertificateDeleted", ("ResourceInUseException",))
     tag_calls = Tagging("add_tags_to_certificate", "remove_tags_from_certificate", key)
     reads = ("ListCertificates", "DescribeCertificate", "ListTagsForCertificate", tag_index.ACTION)
-    calls = (
-        "aws_dns_record.list",
-        "route53:ChangeResourceRecordSets",
-        f"{BALANCER}.swap_certificate",
-    )
+    calls = ("aws_dns_record.list", "route53:ChangeResourceRecordSets")
+    absent_operations = ("hand_over",)
     named_by_tag = coexists = guarded = True
     timeout = 2700.0
 
@@ -191,6 +189,8 @@ class Certificate(AwsKind[CertificateArgs]):
     def plan_delete(self, wanted: CertificateArgs, found: Resource) -> Iterator[Step]:
         names = ", ".join(each["name"] for each in found["validation_records"])
         note = f"Its validation records stay, since others may share them: {names}."
+        if found["in_use_by"]:
+            yield dataclasses.replace(self.step("hand_over", found, {}), cuts=True)
         for step in super().plan_delete(wanted, found):
             yield dataclasses.replace(step, note=note) if found["validation_zone_ids"] else step
 
@@ -213,11 +213,11 @@ class Certificate(AwsKind[CertificateArgs]):
                 f"Certificate {label(found)} can be replaced only once the new one is issued. "
                 "Give `validation_zone`, or `wait: True` if you keep its records elsewhere."
             )
-        declared = {it["name"] for it in reader.run.history.chunks if it["state"] == BALANCER}
+        declares = functools.partial(reader.run.declares, BALANCER, stack=wanted.stack or "")
         return [
             each
             for each in self.blockers(reader, wanted, found)
-            if each["kind"] != BALANCER or declared.isdisjoint([each["name"], each["id"]])
+            if each["kind"] != BALANCER or not any(map(declares, (each["name"], each["id"])))
         ]
 
     def check_name(self, name: str) -> None:
@@ -259,16 +259,17 @@ class Certificate(AwsKind[CertificateArgs]):
         params |= {"DomainName": domains[0], "SubjectAlternativeNames": domains[1:] or None}
         return super().send_create(aws, wanted, params | {"ValidationMethod": "DNS"})
 
-    def remove(self, aws: Account, found: Resource) -> Resource:
-        if aws.in_state and found["in_use_by"] and (successor := self.successor(aws, found)):
-            self._hand_over(aws, found, self.wait_issued(aws, successor))
-        return super().remove(aws, found)
-
-    def _hand_over(self, aws: Account, old: Resource, new: Resource) -> None:
-        for each in self.holders(aws, old):
+    @operation(f"{BALANCER}.swap_certificate")
+    def hand_over(self, aws: Account, certificate: Found) -> Resource | None:
+        """Move the load balancers to the certificate that a replace has made, and return that."""
+        if not (successor := self.successor(aws, certificate)):
+            return None
+        successor = self.wait_issued(aws, successor)
+        balancers: Any = registry.kind(BALANCER)
+        for each in self.holders(aws, certificate):
             if each["kind"] == BALANCER:
-                balancers = registry.kind(BALANCER)
-                balancers.swap_certificate(aws, each, old, new)  # type: ignore[attr-defined]
+                balancers.swap_certificate(aws, each, certificate, successor)
+        return successor
 
     @operation(example="www example.com")
     def write_records(self, aws: Account, certificate: Found, zones: _Zones) -> Resource:

@@ -13,6 +13,7 @@ from salt_ext.aws.route53 import record_sets
 from salt_ext.aws.route53.names import is_within
 from salt_ext.aws.route53.record_sets import FOR_CERTIFICATES, Change, Held, Key
 from salt_ext.core.errors import InputError
+from salt_ext.core.record import Record
 from salt_ext.core.resource import Resource
 
 _TTL = 300
@@ -30,19 +31,21 @@ def is_written(record: Resource, found: Resource | None) -> bool:
 
 
 def write(aws: Account, zone: Resource, record: Resource) -> None:
-    """One that somebody else has made gets no mark, and so is never deleted."""
+    """Write a validation record. Somebody else's gets no mark, and so is never deleted."""
     key = Key(record["name"], "CNAME")
 
     def changes(held: Held) -> list[Change]:
         found = record_sets.convert(zone, held, key) if key in held else None
         if is_written(record, found):
             return []
-        if found and not record_sets.only_validates(found["marks"]):
+        if found and not record_sets.only_validates(record_sets.marks_in(held, key)):
             raise InputError(
                 f"The record {key.name} holds {', '.join(found['values']) or 'an alias'}, and the "
                 f"certificate needs {record['value']}. Correct or delete the record."
             )
-        marking = record_sets.marking(held, key, {FOR_CERTIFICATES: "True"})
-        return [("UPSERT", record_sets.plain_set(key, [record["value"]], _TTL)), *marking]
+        item = record_sets.plain_set(key, [record["value"]], _TTL)
+        marks = {FOR_CERTIFICATES: "True", **Record().as_marks()}
+        marking = record_sets.marking(held, key, record_sets.marks_naming(zone, key, item, marks))
+        return [("UPSERT", item), *marking]
 
     record_sets.change(aws, zone, key.name, changes, wait=False)

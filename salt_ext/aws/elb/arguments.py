@@ -152,6 +152,8 @@ def unmet(given: Mapping[str, Any], found: Resource) -> dict[str, Any]:
 
 
 class ClassicArgs(Tagged):
+    never_null = ("scheme",)
+
     listeners: Annotated[Listeners | None, Required] = None
     """The whole set; a bare port is an HTTP listener."""
     subnets: Annotated[Many[Name] | None, Ref("aws_subnet"), Place] = None

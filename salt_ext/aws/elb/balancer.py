@@ -112,6 +112,8 @@ class ClassicBalancer(Operations):
             if each.get("Listener")
         ]
         return super().convert(item) | {
+            # Its name is its id, and a later balancer of that name has another address.
+            "incarnation": item.get("DNSName"),
             "listeners": sorted(listeners, key=lambda it: it["port"]),
             "health_check": without_none(from_api(HealthCheck, item.get("HealthCheck", {}))),
         }
@@ -182,7 +184,7 @@ class ClassicBalancer(Operations):
         yield from super().plan_update(wanted, found)
         for function, changes, arguments in plans.updates(wanted, found):
             step = self.step(function, found, changes, **arguments)
-            yield dataclasses.replace(step, cuts=function == "deregister")
+            yield dataclasses.replace(step, cuts=plans.cuts(function, changes))
 
     def exported(self, survey: Survey, found: Resource) -> State:
         hosts = [survey.get("aws_instance", each) for each in found["instance_ids"]]

@@ -35,6 +35,17 @@ def updates(wanted: ClassicArgs, found: Resource) -> Iterator[Update]:
     yield from _instances(wanted, found)
 
 
+def cuts(function: str, changes: Changes) -> bool:
+    """Whether an update takes a listener, a policy, a place or an instance from the balancer."""
+    if function in ("set_health_check", "set_attributes"):
+        return False
+    return any(
+        each not in (part["new"] or ()) or isinstance(part["old"], dict)
+        for part in changes.values()
+        for each in part["old"] or ()
+    )
+
+
 def check_move(wanted: Sequence[Resource], ids: Collection[str], zones: Collection[str]) -> None:
     check_zones(wanted)
     if len(wanted) == len(ids) == 1 and wanted[0]["id"] not in ids and wanted[0]["zone"] in zones:

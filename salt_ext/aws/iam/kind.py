@@ -62,9 +62,10 @@ class IamKind(AwsKind[W]):
 
     def convert(self, item: Reply) -> Resource:
         name, tags = item[f"{self.entity}Name"], tagging.fields(item.get("Tags"))
-        # The unique id tells a deleted one from its successor, where we did not make it.
-        token = tags["token"] or item.get(f"{self.entity}Id")
-        return {"id": name, "name": name, **tags, "token": token} | super().convert(item)
+        # The unique id tells a deleted one from a later one of the same name.
+        unique = item.get(f"{self.entity}Id")
+        own = {"id": name, "name": name, "incarnation": unique, "token": tags["token"] or unique}
+        return tags | own | super().convert(item)
 
     def check_name(self, name: str) -> None:
         check_name(self.noun, name, self.longest_name)

@@ -1,5 +1,6 @@
 """Customer managed IAM policies."""
 
+import dataclasses
 from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, ClassVar
 
@@ -23,6 +24,7 @@ from salt_ext.core.values import Name, Text
 from salt_ext.core.wait import NotYet, within
 
 MOST_CHARACTERS, MOST_VERSIONS = 6144, 5
+_VERSIONS = "aws_iam_policy.old_versions"
 
 
 class PolicyArgs(Tagged):
@@ -100,14 +102,25 @@ class Policy(IamKind[PolicyArgs]):
     def detail(self, reader: Reader, wanted: PolicyArgs, found: Resource) -> Resource:
         if not wanted.document:
             return found
+        # A batched read may have been another state's.
+        reader.cloud.work.reads.setdefault((self.name, found["id"]), found)
         held = reader.call("aws_iam_policy.document", name=found["id"])
         documents.warn(reader.cloud, "document", held, wanted.document)
-        return found | {"document": held}
+        found = found | {"document": held}
+        if not documents.same(held, wanted.document):
+            found["old_versions"] = reader.call("aws_iam_policy.old_versions", name=found["id"])
+        return found
 
     def plan_update(self, wanted: PolicyArgs, found: Resource) -> Iterator[Step]:
         yield from self.tag_steps(wanted, found)
         if changes := documents.changes("document", found["document"], wanted.document):
-            yield self.step("set_document", found, changes, document=wanted.document)
+            step = self.step("set_document", found, changes, document=wanted.document)
+            going = _pushed_out(found.get("old_versions", []))
+            yield dataclasses.replace(
+                step,
+                ends=[(_VERSIONS, f"{found['name']} version {each}") for each in going],
+                note=f"Its oldest version, {going[0]}, makes room." if going else "",
+            )
 
     def holders(self, aws: Account, found: Resource) -> list[Resource]:
         """What it is attached to, or is the boundary of."""
@@ -122,7 +135,7 @@ class Policy(IamKind[PolicyArgs]):
 
     def send_delete(self, aws: Account, found: Resource) -> Reply:
         # One that is in use keeps its versions, since the delete is going to be refused.
-        if (old := self._old_versions(aws, found)) and not self.holders(aws, found):
+        if (old := self.old_versions(aws, found)) and not self.holders(aws, found):
             self._delete_versions(aws, found, old)
         return super().send_delete(aws, found)
 
@@ -160,8 +173,7 @@ class Policy(IamKind[PolicyArgs]):
             return documents.same(self.document(aws, found), document)
 
         def send() -> None:
-            old = self._old_versions(aws, policy)
-            self._delete_versions(aws, policy, old[: max(0, len(old) + 2 - MOST_VERSIONS)])
+            self._delete_versions(aws, policy, _pushed_out(self.old_versions(aws, policy)))
             params = {"PolicyDocument": documents.text(document), "SetAsDefault": True}
             try:
                 self.call(aws, "create_policy_version", policy, sending=lambda: None, **params)
@@ -180,8 +192,9 @@ class Policy(IamKind[PolicyArgs]):
         aws.wait(f"IAM to take a version of {label(policy)}", send, self.timeout)
         return self.until(aws, policy, check=shows) | {"document": document}
 
-    def _old_versions(self, aws: Account, found: Resource) -> list[str]:
-        """All but the default, the oldest first."""
+    @operation()
+    def old_versions(self, aws: Account, found: Found) -> list[str]:
+        """Return the ids of all versions but the default, the oldest first."""
         path = "Versions[?!IsDefaultVersion].VersionId"
         ids = aws.iam.all("list_policy_versions", path, PolicyArn=found["id"], done=MISSING)
         return sorted(ids, key=lambda each: (len(each), each))
@@ -189,3 +202,8 @@ class Policy(IamKind[PolicyArgs]):
     def _delete_versions(self, aws: Account, found: Resource, versions: list[str]) -> None:
         for version in versions:
             self.call(aws, "delete_policy_version", found, VersionId=version, done=MISSING)
+
+
+def _pushed_out(old_versions: list[str]) -> list[str]:
+    """Return the versions that must go to make room for a new one, beside the default."""
+    return old_versions[: max(0, len(old_versions) + 2 - MOST_VERSIONS)]

@@ -1,5 +1,6 @@
 """Hosted zones."""
 
+import dataclasses
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Any, ClassVar
@@ -25,6 +26,7 @@ from salt_ext.core.survey import State, Survey
 from salt_ext.core.values import Flag, Many, Name, Text
 from salt_ext.core.wait import NotYet, within
 
+_RECORD = "aws_dns_record"
 _MOST_TAGGED = 10
 _OUR_REFERENCE = re.compile(r"salt-ext:(?P<stack>[^:]*):(?P<token>[^:]+)")
 _Comment = Annotated[Text, Field(max_length=256)]
@@ -92,7 +94,9 @@ class Zone(AwsKind[ZoneArgs]):
         ours = _OUR_REFERENCE.fullmatch(item.get("CallerReference", ""))
         marks = {key: value for key, value in ours.groupdict().items() if value} if ours else {}
         named = {"id": item["Id"].rpartition("/")[2], "name": bare(item["Name"])}
-        return named | super().convert(item) | {"token": marks.get("token"), "marks": marks}
+        own: Resource = {"token": marks.get("token"), "marks": marks}
+        own["token_is_own"] = bool(ours) if "CallerReference" in item else None
+        return named | super().convert(item) | own
 
     def read(self, aws: Account, names: Sequence[str] | None, where: Where) -> list[Resource]:
         api = aws.api(self.service)
@@ -112,6 +116,8 @@ class Zone(AwsKind[ZoneArgs]):
             zone, fields = found[item["ResourceId"]], tagging.fields(item.get("Tags"))
             zone["tags"] = fields["tags"]
             zone["marks"] = fields["marks"] if fields["token"] else zone["marks"] | fields["marks"]
+            if fields["token"] and zone["token_is_own"] is not None:
+                zone["token_is_own"] = fields["token"] == zone["token"]
         return [each for each in found.values() if "tags" in each]
 
     def _tags(self, aws: Account, ids: list[str]) -> list[Reply]:
@@ -190,6 +196,22 @@ class Zone(AwsKind[ZoneArgs]):
     def plan_create(self, wanted: ZoneArgs) -> Iterator[Step]:
         wanted.require("create a private zone", *["vpcs"] * bool(wanted.private))
         return super().plan_create(wanted)
+
+    def plan_update(self, wanted: ZoneArgs, found: Resource) -> Iterator[Step]:
+        leaving = set(found["vpc_ids"]) - set(wanted.vpcs) if wanted.vpcs else ()
+        for step in super().plan_update(wanted, found):
+            yield (
+                dataclasses.replace(step, cuts=True) if leaving and "vpcs" in step.changes else step
+            )
+
+    def plan_removal(self, reader: Reader, wanted: ZoneArgs, found: Resource) -> Iterator[Step]:
+        """The validation records that salt-ext wrote go with their zone."""
+        ends = [
+            (_RECORD, each["id"])
+            for each in reader.select(_RECORD, zone=found["id"])
+            if record_sets.only_validates(each["marks"])
+        ]
+        yield dataclasses.replace(self.delete_step(found), ends=ends)
 
     def send_create(self, aws: Account, wanted: ZoneArgs, params: Reply) -> Resource:
         name, vpcs = zone_name(wanted.name), [str(each) for each in wanted.vpcs or ()]

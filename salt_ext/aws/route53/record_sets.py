@@ -4,6 +4,9 @@ Reads and writes the record sets of a zone, each with its marks.
 A record has no tags, so its marks are a TXT record just below its name: ``_salt-ext-a.www`` for the
 A record ``www``. Both change in one batch, and sort so close together that one page shows both.
 
+A record has no identity beyond its name, so what it leads to is its ``incarnation``. The marks of a
+record that was remade or edited by hand therefore own nothing, until a state declares it again.
+
 Route 53's own API shows a change at once, and an upsert may be repeated, so there is no journal.
 """
 
@@ -17,15 +20,17 @@ from salt_ext.aws.arguments import chunks
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.route53.names import bare, canonical, escaped, text_of
 from salt_ext.core.errors import ProviderError
+from salt_ext.core.record import drop_copied_marks, naming, record_keys
 from salt_ext.core.resource import Resource, digest
 
 Change = tuple[str, Reply]
 """``CREATE``, ``UPSERT`` or ``DELETE``, and a record set."""
 
 FOR_CERTIFICATES = "certificates"
-"""The only mark of a validation record."""
+"""The mark of a validation record."""
 _PREFIX = "_salt-ext"
 _MARKS_TTL, _MOST_CHANGES, _SYNC_TIMEOUT = 300, 100, 600.0
+_LONGEST_NAME = 253
 _ID = re.compile(r"([A-Z0-9]+)/(.+?)/([A-Z]+)(?:/(.+))?", re.S)
 _POLICIES = {
     "Weight": "weighted",
@@ -52,6 +57,10 @@ class Key(NamedTuple):
     def of_marks(self) -> "Key":
         member = f"-{digest(self.set_identifier)[:8]}" if self.set_identifier else ""
         return Key(f"{_PREFIX}-{self.type.lower()}{member}.{self.name}", "TXT")
+
+    @property
+    def has_room_for_marks(self) -> bool:
+        return len(self.of_marks.name) <= _LONGEST_NAME
 
     @property
     def is_marks(self) -> bool:
@@ -112,20 +121,22 @@ def marks_in(held: Held, key: Key) -> dict[str, str]:
 
 def only_validates(marks: Mapping[str, str]) -> bool:
     """Whether we wrote the record for a certificate, so that no state declares it."""
-    return marks.keys() == {FOR_CERTIFICATES}
+    return marks.keys() - record_keys(marks) == {FOR_CERTIFICATES}
 
 
 def convert(zone: Resource, held: Held, key: Key) -> Resource:
     item = held[key]
     alias = item.get("AliasTarget", {})
     routing = next((word for field, word in _POLICIES.items() if field in item), "other")
-    return {
+    values = canonical(key.type, _values(item))
+    found = {
         "id": key.id(zone["id"]),
+        "incarnation": digest(values, bare(alias.get("DNSName", "")).removeprefix("dualstack.")),
         **key._asdict(),
         "zone": zone["name"],
         "zone_id": zone["id"],
         "ttl": item.get("TTL"),
-        "values": canonical(key.type, _values(item)),
+        "values": values,
         "alias": alias.get("DNSName"),
         "alias_zone_id": alias.get("HostedZoneId"),
         "evaluate_health": alias.get("EvaluateTargetHealth"),
@@ -137,6 +148,13 @@ def convert(zone: Resource, held: Held, key: Key) -> Resource:
         "health_check": item.get("HealthCheckId"),
         "marks": marks_in(held, key),
     }
+    drop_copied_marks(found)
+    return found
+
+
+def marks_naming(zone: Resource, key: Key, item: Reply, marks: Mapping[str, str]) -> dict[str, str]:
+    """Return ``marks`` with their record naming this record set and what it leads to."""
+    return naming(marks, convert(zone, {key: item}, key))
 
 
 def plain_set(key: Key, values: list[str], ttl: int) -> Reply:
@@ -192,7 +210,7 @@ def drop_remains(aws: Account, zone: Resource) -> None:
     """
     held = read(aws, zone)
     own = [key for key in held if key.name != zone["name"] or key.type not in ("NS", "SOA")]
-    if all(key.is_marks or only_validates(marks_in(held, key)) for key in own):
+    if all(key.is_marks or only_validates(convert(zone, held, key)["marks"]) for key in own):
         # The marks go last: without them a record would no longer be known as ours.
         batch = [("DELETE", held[key]) for key in sorted(own, key=lambda it: it.is_marks)]
         for part in chunks(batch, _MOST_CHANGES):

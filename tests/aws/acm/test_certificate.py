@@ -131,8 +131,19 @@ def test_validation_records_go_with_their_zone(cloud, front, minion):
     assert len(front.records("CNAME")) == 1
 
     assert minion.killed(cloud, "DeleteCertificate", lambda: minion.apply(ABSENT, "www"))
-    front.converge("aws_dns_zone.absent", "shop.test")
+    result = front.converge("aws_dns_zone.absent", "shop.test")
     assert front.route53.list_hosted_zones()["HostedZones"] == []
+    assert [each["kind"] for each in result["removed"]] == ["aws_dns_zone", "aws_dns_record"]
+
+
+def test_a_validation_record_that_was_remade_by_hand_keeps_its_zone(front):
+    front.converge(PRESENT, "www", **SHOP)
+    front.converge(ABSENT, "www")
+    (record,) = front.records("CNAME")
+    front.put_record(record["Name"], "CNAME", "somebody.else.test")
+
+    assert "DNS record" in front.minion.apply("aws_dns_zone.absent", "shop.test")["comment"]
+    assert front.values("CNAME") == ["somebody.else.test"]
 
 
 def test_a_classic_balancer_names_it_and_holds_it(cloud, front, apply):

@@ -14,9 +14,10 @@ def versions(cloud, name="access"):
 
 
 def test_the_sixth_version_pushes_out_the_oldest_and_all_go_with_it(cloud, apply, converge):
-    for number in range(7):
-        assert apply(PRESENT, "access", document=allow(f"s3:Get{number}"), path="/a/")["changes"]
+    results = [apply(PRESENT, "access", document=allow(f"s3:Get{n}"), path="/a/") for n in range(7)]
 
+    removed = [it["id"] for each in results for it in each.get("removed", ())]
+    assert removed == ["access version v1", "access version v2"]
     assert [it["VersionId"] for it in versions(cloud)] == ["v3", "v4", "v5", "v6", "v7"]
     assert versions(cloud)[-1]["IsDefaultVersion"]
     converge(ABSENT, "access")

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from salt.exceptions import CommandExecutionError
 
 from salt_ext.aws.iam import documents as policy
 from tests.support.minion import state
@@ -109,7 +110,7 @@ def test_an_account_id_that_lost_its_leading_zero_is_refused(highstate, cloud):
         "          - {Effect: Allow, Action: 'sts:AssumeRole', Principal: {AWS: 012345670123}}\n"
     ).failures
 
-    assert "leading zeros" in failures["web"] and cloud.writes() == []
+    assert "Put it in quotes" in failures["web"] and cloud.writes() == []
 
 
 @pytest.mark.parametrize(
@@ -127,6 +128,7 @@ def test_an_account_id_that_lost_its_leading_zero_is_refused(highstate, cloud):
         ({"managed_policies": ["Typo"]}, "No managed policy"),
         ({"tags": {"a": "b,c"}}, "IAM tags take only"),
         ({"path": "service"}, "slash"),
+        ({"permissions_boundary": None}, "`permissions_boundary` is null"),
     ],
 )
 def test_bad_input_makes_no_role(refused, arguments, cause):
@@ -196,7 +198,7 @@ def test_a_boundary_is_set_and_tags_are_purged(converge, iam):
 
     role = iam.get_role(RoleName="web")["Role"]
     assert role["PermissionsBoundary"]["PermissionsBoundaryArn"].endswith("/ReadOnlyAccess")
-    assert [tag["Key"] for tag in role["Tags"]] == ["salt-ext:token"]
+    assert {tag["Key"] for tag in role["Tags"]} == {"salt-ext:token", "salt-ext:record"}
 
 
 @pytest.mark.slow
@@ -210,6 +212,34 @@ def test_a_role_that_a_machine_has_stays_whole(cloud, salt, highstate, refused, 
 
     highstate({"web": state("aws_iam_role.absent"), "web-1": state("aws_instance.absent")}).ok()
     assert cloud.true_ids("role") == []
+
+
+def test_a_role_that_was_remade_by_hand_with_our_tags_is_not_ours(converge, unchanged, iam):
+    converge(PRESENT, "web", stack="blue", instance_profile=False)
+    old = iam.get_role(RoleName="web")["Role"]
+    iam.delete_role(RoleName="web")
+    trust = json.dumps(old["AssumeRolePolicyDocument"])
+    iam.create_role(RoleName="web", AssumeRolePolicyDocument=trust, Tags=old["Tags"])
+
+    result = unchanged("aws_iam_role.absent", "web", stack="blue")
+
+    assert [each["ours"] for each in result["left"]] == [False]
+
+
+def test_the_profile_is_listed_as_a_loss_and_protect_keeps_it(cloud, converge, apply, salt):
+    converge(PRESENT, "web", protect=True)
+    with pytest.raises(CommandExecutionError, match="is protected"):
+        salt("aws_iam_role.delete_instance_profile", "web")
+
+    result = converge("aws_iam_role.absent", "web", protect=False)
+
+    assert len({each["kind"] for each in result["removed"]}) == 2 and cloud.leftovers() == []
+
+
+def test_a_destroy_leaves_an_empty_profile_of_the_roles_name(infra, iam):
+    iam.create_instance_profile(InstanceProfileName="web")
+    infra.ok("destroy", {"web": state(PRESENT)}, confirm=True)
+    assert len(iam.list_instance_profiles()["InstanceProfiles"]) == 1
 
 
 def test_a_stack_leaves_a_profile_that_it_did_not_make(unchanged, iam):

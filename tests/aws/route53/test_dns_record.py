@@ -1,6 +1,7 @@
 """``aws_dns_record``."""
 
 import pytest
+from salt.exceptions import CommandExecutionError
 
 from salt_ext.sandbox import Faults
 from tests.support.minion import state
@@ -24,7 +25,7 @@ def held(cloud):
         return [
             (each["TTL"], [value["Value"] for value in each["ResourceRecords"]])
             for each in listed
-            if each["Type"] == record_type
+            if each["Type"] == record_type and not each["Name"].startswith("_salt-ext")
         ]
 
     return read
@@ -72,15 +73,16 @@ def test_an_address_becomes_a_cname_in_one_change(cloud, front):
     front.put_record(WWW, "A", "192.0.2.1")
     cname = {"zone": "shop.test", "type": "CNAME", "values": "web.shop.test"}
     assert "replace: True" in front.refused(PRESENT, WWW, **cname)
+    assert "adopt: True" in front.refused(PRESENT, WWW, replace=True, **cname)
     assert "adopt: True" in front.refused(PRESENT, WWW, replace=True, stack="blue", **cname)
     lost = cloud.drop_reply("ChangeResourceRecordSets")
 
-    result = front.converge(PRESENT, WWW, replace=True, **cname)
+    result = front.converge(PRESENT, WWW, replace=True, adopt=True, **cname)
 
     assert lost.fired and result["changes"]["values"]["old"] == ["192.0.2.1"]
     assert [each["Type"] for each in front.records()] == ["CNAME"]
     changes = batches(cloud)[0]
-    assert [each["Action"] for each in changes] == ["DELETE", "UPSERT"]
+    assert [each["Action"] for each in changes] == ["DELETE", "UPSERT", "UPSERT"]
 
 
 def test_other_spellings_are_the_same_record_and_are_sent_back_as_held(cloud, front):
@@ -112,7 +114,7 @@ def test_weighted_and_failover_members_change_and_go_one_by_one(cloud, front):
     front.converge(PRESENT, WWW, failover="primary", replace=True, **blue)
     (primary,) = front.records()
     assert (primary["Failover"], "Weight" in primary) == ("PRIMARY", False)
-    assert [each["Action"] for each in batches(cloud)[-1]] == ["DELETE", "CREATE"]
+    assert [each["Action"] for each in batches(cloud)[-1]] == ["DELETE", "CREATE", "UPSERT"]
 
 
 def test_weighted_records_have_one_ttl(front, highstate):
@@ -151,11 +153,11 @@ def test_marks_come_and_go_with_their_record(cloud, front):
 
     front.put_record(WWW, "A", "192.0.2.1", action="DELETE")
     front.converge(PRESENT, WWW, values="192.0.2.2", **A)
-    assert front.records("TXT") == []
+    assert '"stack=blue"' not in front.values("TXT")
     assert "adopt: True" in front.refused(PRESENT, WWW, **mine)
     front.converge(PRESENT, WWW, adopt=True, **mine)
     front.converge(ABSENT, WWW, **mine)
-    assert front.records() == []
+    assert front.records("A", "TXT") == []
 
 
 def test_two_states_do_not_take_turns_at_a_name(front, highstate):
@@ -183,3 +185,80 @@ def test_calls_from_all_regions_keep_inside_the_accounts_rate(cloud, salt, reque
         salt("aws_dns_zone.get", "example.test", region=region, profile=profile)
 
     assert bool(cloud.throttled) is refused
+
+
+def declared(*names, values="192.0.2.1"):
+    return {f"{each}.shop.test": state(PRESENT, values=values, **A) for each in names}
+
+
+def remake_by_hand(front):
+    front.put_record(WWW, "A", "192.0.2.1", action="DELETE")
+    front.put_record(WWW, "A", "192.0.2.9")
+
+
+def test_a_prune_leaves_a_record_that_was_remade_by_hand(front, infra):
+    infra.ok("apply", declared("www", "old", "a", "b", "c"), stack="blue")
+    remake_by_hand(front)
+
+    infra.ok("apply", declared("a", "b", "c"), stack="blue", prune=True)
+
+    assert [each["Name"].partition(".")[0] for each in front.records()] == ["a", "b", "c", "www"]
+
+
+@pytest.mark.parametrize("options", [{}, {"stack": "blue"}], ids=["alone", "stack"])
+def test_a_destroy_removes_only_the_records_that_are_as_salt_ext_wrote_them(front, infra, options):
+    front.put_record("found.shop.test", "A", "192.0.2.1")
+    states = declared("www", "made", "found")
+    infra.ok("apply", states, **options)
+    remake_by_hand(front)
+
+    infra("destroy", states, confirm=True, **options)
+
+    assert sorted(each["Name"] for each in front.records()) == ["found.shop.test.", f"{WWW}."]
+
+
+@pytest.mark.parametrize("options", [{}, {"stack": "blue"}], ids=["alone", "stack"])
+@pytest.mark.parametrize("in_the_file", ["192.0.2.1", "192.0.2.9"], ids=["put back", "caught up"])
+def test_a_declared_record_stays_ours_through_a_hand_edit(front, infra, options, in_the_file):
+    infra.ok("apply", declared("www"), **options)
+    front.put_record(WWW, "A", "192.0.2.9")
+    states = declared("www", values=in_the_file)
+
+    drifts = infra("drift", states, **options)["retcode"] != 0
+    infra.ok("apply", states, **options)
+
+    assert (drifts, front.values("A")) == (in_the_file == "192.0.2.1", [in_the_file])
+    infra.ok("destroy", states, confirm=True, **options)
+    assert front.records("A", "TXT") == []
+
+
+def test_marks_that_were_copied_to_another_name_own_nothing(front):
+    front.converge(PRESENT, WWW, values="192.0.2.1", stack="blue", **A)
+    front.put_record("_salt-ext-a.api.shop.test", "TXT", *front.values("TXT"))
+    front.put_record("api.shop.test", "A", "192.0.2.1")
+
+    front.unchanged(ABSENT, "api.shop.test", stack="blue", **A)
+    other = {"values": "192.0.2.2", "stack": "blue", **A}
+    assert "adopt: True" in front.refused(PRESENT, "api.shop.test", **other)
+
+
+def test_absent_names_a_record_outright_though_it_was_edited(front):
+    front.converge(PRESENT, WWW, values="192.0.2.1", **A)
+    front.put_record(WWW, "A", "192.0.2.9")
+    front.converge(ABSENT, WWW, **A)
+    assert front.records("A", "TXT") == []
+
+
+def test_the_functions_keep_a_protected_record(front, salt):
+    made = front.converge(PRESENT, WWW, values="192.0.2.1", protect=True, **A)["resource"]
+    with pytest.raises(CommandExecutionError, match="is protected"):
+        salt("aws_dns_record.delete", WWW, **A)
+    with pytest.raises(CommandExecutionError, match="is protected"):
+        salt("aws_dns_record.create", WWW, "shop.test", "CNAME", "a.test", replaces=made["id"])
+    assert front.values("A") == ["192.0.2.1"]
+
+
+def test_a_name_with_no_room_for_marks_is_made_without_them(front):
+    name = ".".join(["a" * 59] * 4) + ".shop.test"
+    front.converge(PRESENT, name, values="192.0.2.1", **A)
+    assert (front.values("A"), front.records("TXT")) == (["192.0.2.1"], [])

@@ -36,6 +36,15 @@ def test_a_stack_knows_the_zone_that_a_killed_run_left_untagged(cloud, front, mi
     assert zones(front) == ["shop.test."]
 
 
+def test_a_zone_with_a_copy_of_our_tags_is_not_ours(front):
+    made = front.converge("aws_dns_zone.present", "new.test", stack="blue")["resource"]
+    about = {"ResourceType": "hostedzone"}
+    tags = front.route53.list_tags_for_resource(ResourceId=made["id"], **about)["ResourceTagSet"]
+    front.route53.change_tags_for_resource(ResourceId=front.zone, AddTags=tags["Tags"], **about)
+
+    front.unchanged("aws_dns_zone.absent", "shop.test", stack="blue")
+
+
 def test_private_namesakes_are_told_apart_by_their_vpcs(front):
     other = front.add_vpc("other")
     for vpc in ("main", "other"):

@@ -217,6 +217,8 @@ class Listener(Action):
 
 
 class BalancerArgs(Tagged):
+    never_null = ("scheme",)
+
     vpc: Annotated[Name | None, HOME, Place] = None
     """Where the names of `subnets` are looked up."""
     subnets: Annotated[

@@ -197,7 +197,9 @@ class LoadBalancer(balancing.V2Kind[BalancerArgs]):
             form = each.form(found["type"], old)
             if before := forms.differing(form, old or {}):
                 changes = _listener_change(each.port, old and before, {k: form[k] for k in before})
-                yield self.step("set_listener", found, changes, listener=each)
+                step = self.step("set_listener", found, changes, listener=each)
+                cuts = any(before.get(part) for part in ("rules", "extra_certificates"))
+                yield dataclasses.replace(step, cuts=cuts)
         for port, old in held.items():
             step = self.step("delete_listener", found, _listener_change(port, old, None), port=port)
             yield dataclasses.replace(step, cuts=True)

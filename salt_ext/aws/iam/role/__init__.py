@@ -161,15 +161,20 @@ class Role(RoleFunctions):
         yield from puts + deletes if meanwhile <= MOST_INLINE else deletes + puts
 
     def plan_delete(self, wanted: RoleArgs, found: Resource) -> Iterator[Step]:
-        removes = [found["id"], (instance_profile.KIND, found["id"])]
-        yield dataclasses.replace(self.delete_step(found), removes=removes)
+        """The instance profile of the role's name goes with the role."""
+        own = [(instance_profile.KIND, found["id"])] * (found["id"] in found["instance_profiles"])
+        yield dataclasses.replace(self.delete_step(found), ends=own)
 
     def absent(self, reader: Reader, wanted: RoleArgs) -> Plan:
         plan = super().absent(reader, wanted)
-        # A profile has no marks, so no stack owns one whose role is gone.
-        if not plan.resource and (wanted.adopt or not wanted.stack):
+        # A profile has no marks, so one that holds no role goes only with its role, or by name.
+        named = not wanted.stack and not reader.run.options.destroying
+        if plan.resource and wanted.name in plan.resource["instance_profiles"]:
+            return plan
+        if plan.steps or named or wanted.adopt:
             left = reader.matches(instance_profile.KIND, wanted.name, role=[None])
-            plan.steps += [_profile_removal(wanted.name) for _ in left]
+            # First, so that a killed run leaves no profile without its role.
+            plan.steps[:0] = [_profile_removal(wanted.name) for _ in left]
         return plan
 
     def holders(self, aws: Account, found: Resource) -> list[Resource]:
@@ -208,5 +213,6 @@ def _profile_removal(name: str) -> Step:
         "aws_iam_role.delete_instance_profile",
         {"name": name},
         change("instance_profile", True, False),
-        removes=[(instance_profile.KIND, name)],
+        cuts=True,
+        ends=[(instance_profile.KIND, name)],
     )

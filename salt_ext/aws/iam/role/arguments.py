@@ -25,6 +25,8 @@ def _merged(value: Any) -> Any:
 
 
 class RoleArgs(Tagged):
+    never_null = ("permissions_boundary",)
+
     trust_policy: Annotated[Any, Api("AssumeRolePolicyDocument")] = None
     """A mapping, JSON text, a path or a `salt://` URL. A new role trusts EC2 by default."""
     policies: Annotated[dict[Name, Any], BeforeValidator(_merged)] | None = None

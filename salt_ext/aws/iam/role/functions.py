@@ -76,7 +76,7 @@ class RoleFunctions(IamKind[RoleArgs]):
     def remove(self, aws: Account, found: Resource) -> Resource:
         # First, so that a killed run leaves no profile without its role.
         own = profiles.find_one(aws, found["name"])
-        if own and own["role"] in (None, found["name"]):
+        if own and own["role"] == found["name"]:
             profiles.remove(aws, own)
         return super().remove(aws, found)
 
@@ -232,7 +232,14 @@ class RoleFunctions(IamKind[RoleArgs]):
             self.until(aws, role, check=lambda found: role["name"] in found["instance_profiles"])
         return profile
 
-    @operation("RemoveRoleFromInstanceProfile", "DeleteInstanceProfile")
+    def find_role_of_profile(self, aws: Account, name: str) -> list[Resource]:
+        """Return the role that a direct call takes the profile from, for the gate."""
+        profile = profiles.find_one(aws, name)
+        return self.find(aws, [profile["role"]]) if profile and profile["role"] else []
+
+    @operation(
+        "RemoveRoleFromInstanceProfile", "DeleteInstanceProfile", destroys="find_role_of_profile"
+    )
     def delete_instance_profile(self, aws: Account, name: Name) -> Resource | None:
         """Delete an instance profile. Its role stays."""
         found = profiles.find_one(aws, name)

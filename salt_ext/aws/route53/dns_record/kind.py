@@ -1,6 +1,7 @@
 """How a record is planned and exported."""
 
 import dataclasses
+import functools
 import re
 from collections.abc import Iterator
 from typing import Any, ClassVar
@@ -32,6 +33,7 @@ from salt_ext.core.plan import (
     target_of,
 )
 from salt_ext.core.reader import Reader
+from salt_ext.core.record import Record as LastApplied
 from salt_ext.core.resource import Resource, mark_of, only, without_none
 from salt_ext.core.survey import State, Survey
 
@@ -43,8 +45,8 @@ class Record(Operations):
     Ensure that a record has these values, or this alias.
 
     A record that Route 53 does not allow beside it, such as an A record beside a CNAME, is swapped
-    for it in one change under ``replace: True``. Under ``stack`` or ``protect`` its marks are in
-    a TXT record such as ``_salt-ext-a.www.example.com``, which anybody can read in a public zone.
+    for it in one change under ``replace: True``. Its marks are in a TXT record such as
+    ``_salt-ext-a.www.example.com``, which anybody can read in a public zone.
 
     .. code-block:: yaml
 
@@ -96,7 +98,7 @@ class Record(Operations):
 
     def _namesakes(self, reader: Reader, name: str, zone: Resource) -> list[Resource]:
         """The records of all types, as the earlier states of a dry run would leave them."""
-        held = reader.select(self.name, names=[name], zone=zone["id"])
+        held = _held(reader, name, zone["id"])
         made = reader.run.history.made.get((reader.key(self.name), name), ())
         made = [
             it
@@ -125,6 +127,10 @@ class Record(Operations):
         return super().resolve(reader, wanted.but(zone=Resolved.to(zone, wanted.zone)), None)
 
     def present(self, reader: Reader, wanted: RecordArgs) -> Plan:
+        for each in self._edited_by_hand(reader, wanted):
+            if each["copied_marks"].get("stack") == wanted.stack:
+                # While a state declares the record, another value is drift and no new owner.
+                each["marks"] = each.pop("copied_marks")
         found = next(iter(self.mine(reader, wanted)), None)
         wanted = self.resolve(reader, wanted, found)
         # Weighted records have one TTL between them.
@@ -144,6 +150,16 @@ class Record(Operations):
             f"the TTL of the weighted {wanted.type} records of {place}": shared_ttl,
         }
         return Plan(steps, found, claims=claims)
+
+    def _edited_by_hand(self, reader: Reader, wanted: RecordArgs) -> list[Resource]:
+        """Return the state's record if its marks were written for it, when it led elsewhere."""
+        return [
+            each
+            for each in self.selected(reader, wanted)
+            if "copied_marks" in each
+            if (last := LastApplied.in_marks(each["copied_marks"]))
+            == last.for_resource({"id": each["id"]})
+        ]
 
     def _ttl_of_others(self, reader: Reader, wanted: RecordArgs) -> int | None:
         namesakes = self._namesakes(reader, wanted.name, target_of(wanted.zone))
@@ -171,6 +187,7 @@ class Record(Operations):
                 f"Route 53 does not allow this record beside {names}. Remove that first, or set "
                 "`replace: True` to swap them in one change."
             )
+        # The gate lets a stack replace what salt-ext made outside any stack. No state names these.
         if wanted.stack and not wanted.adopt and not all(mark_of(it, "stack") for it in rivals):
             raise InputError(
                 f"No stack owns {names}. To replace it all the same, set `adopt: True`."
@@ -231,6 +248,9 @@ class Record(Operations):
         return Step(f"{self.name}.create", values, changes, makes=[(self.name, plain(planned))])
 
     def absent(self, reader: Reader, wanted: RecordArgs) -> Plan:
+        for each in self._edited_by_hand(reader, wanted):
+            # It counts as made by hand, so only a state that names it outright deletes it.
+            del each["copied_marks"]
         plan = super().absent(reader, wanted)
         chunk = reader.run.chunk
         if plan.steps and chunk.get("state") == self.name and chunk.get("values", ...) is None:
@@ -287,6 +307,12 @@ class Record(Operations):
             else {"values": found["values"]}
         )
         return State(f"{self.name}.present", found["name"], found["id"], values)
+
+
+@functools.lru_cache(maxsize=1)
+def _held(reader: Reader, name: str, zone_id: str) -> list[Resource]:
+    """Return the records of one name. An observation reads them once."""
+    return reader.select("aws_dns_record", names=[name], zone=zone_id)
 
 
 def _comes_with_zone(record: Resource) -> bool:

@@ -22,7 +22,6 @@ from salt_ext.aws.route53.record_sets import Change, Held, Key, key_of, parse_id
 from salt_ext.core import registry
 from salt_ext.core.errors import Ambiguous, InputError, NotFound
 from salt_ext.core.operation import operation
-from salt_ext.core.ownership import check_delete
 from salt_ext.core.resource import Resource, Where, as_list, preferred, without_none
 from salt_ext.core.values import Count, Flag, Many, Name, Word
 
@@ -110,7 +109,6 @@ class Operations(AwsKind[RecordArgs]):
         zone: ZoneName | None = None,
         type: RecordType | None = None,
         private_zone: Flag | None = None,
-        *,
         set_identifier: Name | None = None,
     ) -> Resource | None:
         """Return the record with this name and type, or with this id, or None."""
@@ -134,7 +132,13 @@ class Operations(AwsKind[RecordArgs]):
             raise no_zone(zone)
         return self.find(aws, names, {"zone_id": home and home["id"]})
 
-    @operation(*_CHANGING, example="www.example.com example.com A 192.0.2.1")
+    def find_replaced(self, aws: Account, replaces: list[str] | None = None) -> list[Resource]:
+        """Return what a direct call of ``create`` would delete, for the gate."""
+        return self.find(aws, replaces or [])
+
+    @operation(
+        *_CHANGING, example="www.example.com example.com A 192.0.2.1", destroys="find_replaced"
+    )
     def create(
         self,
         aws: Account,
@@ -145,7 +149,6 @@ class Operations(AwsKind[RecordArgs]):
         ttl: Count = DEFAULT_TTL,
         private_zone: Flag | None = None,
         wait: Flag = True,
-        *,
         alias: Alias | None = None,
         set_identifier: Name | None = None,
         weight: Weight | None = None,
@@ -180,21 +183,23 @@ class Operations(AwsKind[RecordArgs]):
         }
         routing |= {"Region": latency_region, "GeoLocation": geolocation}
         new |= without_none({**routing, "HealthCheckId": health_check})
-        marks = aws.work.marks and {**aws.work.marks, "token": uuid.uuid4().hex}
+        fresh = aws.work.marks and {**aws.work.marks, "token": uuid.uuid4().hex}
+        if not key.has_room_for_marks and fresh.keys().isdisjoint(("stack", "protect")):
+            fresh = {}
         after: Held = {}
 
         def changes(held: Held) -> list[Change]:
             going = [it for it in held if it.id(home["id"]) in (replaces or ())]
-            for each in () if aws.in_state else going:
-                check_delete(self.noun, record_sets.convert(home, held, each))
             old = {} if key in going else held.get(key, {})
             after[key] = {k: v for k, v in old.items() if k not in _TARGET} | new
             after[key]["Name"] = old.get("Name", new["Name"])
             batch = [it for each in going if each != key for it in record_sets.removal(held, each)]
             batch += [("DELETE", held[key])] if key in going else []
             # The marks of a record that was deleted by hand must not pass to a new one.
-            own = [] if key in held else record_sets.marking(held, key, marks)
-            if key.of_marks in held and key in held:
+            before = record_sets.convert(home, held, key) if old else {"marks": fresh}
+            marks = record_sets.marks_naming(home, key, after[key], before["marks"])
+            own = [] if "copied_marks" in before else record_sets.marking(held, key, marks)
+            if key.of_marks in held and not own:
                 after[key.of_marks] = held[key.of_marks]
             after.update((key.of_marks, item) for action, item in own if action == "UPSERT")
             return [*batch, ("CREATE" if key in going else "UPSERT", after[key]), *own]
@@ -222,7 +227,13 @@ class Operations(AwsKind[RecordArgs]):
         }
         return {"Name": escaped(wanted.name), "Type": wanted.type, "AliasTarget": target}
 
-    @operation(*_CHANGING, example="www.example.com example.com A")
+    def find_to_delete(self, aws: Account, name: str, **given: Any) -> list[Resource]:
+        place = (given.get(key) for key in ("zone", "private_zone", "type", "set_identifier"))
+        home, key = self._locate(aws, name, *place)
+        held = record_sets.read(aws, home, key.name) if home else {}
+        return [record_sets.convert(home, held, key)] if home and key in held else []
+
+    @operation(*_CHANGING, example="www.example.com example.com A", destroys="find_to_delete")
     def delete(
         self,
         aws: Account,
@@ -231,19 +242,14 @@ class Operations(AwsKind[RecordArgs]):
         type: RecordType | None = None,
         private_zone: Flag | None = None,
         wait: Flag = True,
-        *,
         set_identifier: Name | None = None,
     ) -> Resource | None:
         """Delete the record. Returns it, or None if there was none."""
         home, key = self._locate(aws, name, zone, private_zone, type, set_identifier)
         if not home:
             return None
-
-        def changes(held: Held) -> list[Change]:
-            if key in held and not aws.in_state:
-                check_delete(self.noun, record_sets.convert(home, held, key))
-            return record_sets.removal(held, key)
-
-        held = record_sets.change(aws, home, key.name, changes, wait)
+        held = record_sets.change(
+            aws, home, key.name, lambda it: record_sets.removal(it, key), wait
+        )
         self.note_gone(aws, [{"id": key.id(home["id"])}], for_good=False)
         return record_sets.convert(home, held, key) if key in held else None
