@@ -38,14 +38,8 @@ class ServerFunctions(Kind[Account, ServerArgs]):
     def read(self, clc: Account, names: Sequence[str] | None, where: Where) -> list[Resource]:
         return reads.read(clc, names, where)
 
-    def find(
-        self,
-        clc: Account,
-        names: Sequence[str] | None = None,
-        where: Where | None = None,
-        dead: bool = False,
-    ) -> list[Resource]:
-        return super().find(clc, names and [*map(naming.canonical, names)], where, dead)
+    def canonical_name(self, clc: Account, name: str) -> str:
+        return naming.canonical(name)
 
     def write_marks(
         self, clc: Account, found: Resource, put: Mapping[str, str], remove: Sequence[str]
@@ -117,10 +111,11 @@ class ServerFunctions(Kind[Account, ServerArgs]):
         """
         return build.resolve(clc, name, count, Spec.check(kwargs))
 
-    def find_to_delete(self, clc: Account, name: str | None = None, **given: Any) -> list[Resource]:
+    def find_servers(self, clc: Account, name: str | None = None, **given: Any) -> list[Resource]:
+        """Return what a direct call of ``delete`` would delete, for the gate."""
         return reads.select(clc, name, given.get("group"), given.get("server_ids"), missing_ok=True)
 
-    @operation(example="server_ids=UC1ACMEWEB01,UC1ACMEWEB02", destroys="find_to_delete")
+    @operation(example="server_ids=UC1ACMEWEB01,UC1ACMEWEB02", destroys="find_servers")
     def delete(
         self,
         clc: Account,

@@ -1,18 +1,18 @@
 """Which CenturyLink Cloud servers a state means, and what it plans for them."""
 
 import functools
-from collections import Counter
-from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar
 
-from salt_ext.clc import build, naming, reads, steps
+from salt_ext.clc import build, comparison, naming, reads, steps
 from salt_ext.clc.arguments import ServerArgs, Spec
 from salt_ext.clc.catalog import DEFAULT_GROUP
+from salt_ext.clc.comparison import POLICIES
 from salt_ext.clc.functions import ServerFunctions
-from salt_ext.clc.steps import POLICIES, Fleet
-from salt_ext.core import creations
+from salt_ext.clc.steps import Fleet
+from salt_ext.core import creations, planner
 from salt_ext.core.deferred import Reference
 from salt_ext.core.errors import InputError, NotFound, ProviderError
+from salt_ext.core.kind import Selection
 from salt_ext.core.plan import Changes, Plan, Resolved, Step, change, is_planned
 from salt_ext.core.reader import Reader
 from salt_ext.core.record import is_proven
@@ -47,7 +47,7 @@ class Server(ServerFunctions):
 
     name, noun, arguments = "clc_server", "server", ServerArgs
     dead, timeout, holds_data = ("deleted",), reads.TIMEOUT, True
-    coexists, unique_name = True, False
+    coexists, unique_name, tags_argument = True, False, "custom_fields"
     outputs: ClassVar = dict.fromkeys(
         (
             *("state", "description", "location", "group_id", "template", "os_type", "type"),
@@ -57,14 +57,9 @@ class Server(ServerFunctions):
         )
     )
 
-    def selects_by_name(self, wanted: ServerArgs) -> bool:
-        return wanted.ids() is None
-
-    def selects_many(self, wanted: ServerArgs) -> bool:
-        return bool(wanted.count_group or wanted.server_ids)
-
-    def with_default_tags(self, wanted: ServerArgs, tags: Mapping[str, str]) -> ServerArgs:
-        return wanted.but(custom_fields={**tags, **(wanted.custom_fields or {})})
+    def selection(self, wanted: ServerArgs) -> Selection:
+        many = bool(wanted.count_group or wanted.server_ids)
+        return Selection(wanted.name, by_name=wanted.ids() is None, many=many)
 
     def selected(self, reader: Reader, wanted: ServerArgs) -> list[Resource]:
         """``wanted.group`` is resolved."""
@@ -77,13 +72,16 @@ class Server(ServerFunctions):
         real = [each for each in _members(reader, wanted.group) if each["name"] == name]
         return real + [each for each in planned or () if is_planned(each["id"])]
 
-    def referred(self, reader: Reader, reference: Reference) -> Resource | None:
+    def find_reference(self, reader: Reader, reference: Reference) -> Resource | None:
         group = reference.scope.get("group")
         group_id = group and reader.call("clc_server.get_group", name=group)["id"]
         return reader.ref(self.name, naming.canonical(reference.name), group_id=group_id).resource
 
+    def compare(self, wanted: ServerArgs, found: Resource, name: str) -> Changes:
+        return comparison.compare(wanted, found, name)
+
     def immovable(self, wanted: ServerArgs, found: Resource) -> Changes:
-        return steps.immovable(wanted, found)
+        return {} if is_planned(found["id"]) else super().immovable(wanted, found)
 
     def blockers(self, reader: Reader, wanted: ServerArgs, found: Resource) -> list[Resource]:
         return []
@@ -110,16 +108,19 @@ class Server(ServerFunctions):
             return _report(wanted, [], [], [], ["There is no such group."])
         if wanted.ids() is None and not self.selected(reader, wanted):
             for each in reader.matches(self.name, wanted.name):
-                self._leave(
+                planner.leave(
+                    self,
                     reader,
                     each,
                     "it is in another `group`",
                     is_ours(each) and mark_of(each, "stack") == wanted.stack,
                 )
-        return super().absent(reader, wanted)
+        plan = planner.absent(self, reader, wanted)
+        plan.after_failure = functools.partial(self._after_failure, wanted=wanted)
+        return plan
 
-    def plan_absent(self, reader: Reader, wanted: ServerArgs, doomed: list[Resource]) -> Plan:
-        fleet = _fleet(reader, wanted, _at_rest(reader, doomed, ("deleting",) * wanted.wait), [])
+    def plan_absent(self, reader: Reader, wanted: ServerArgs, matches: list[Resource]) -> Plan:
+        fleet = _fleet(reader, wanted, _at_rest(reader, matches, ("deleting",) * wanted.wait), [])
         plan = [*steps.tidying(wanted, fleet.twins), *steps.removal(wanted, fleet.own)]
         return _report(wanted, plan, fleet.own, [], [])
 
@@ -135,15 +136,18 @@ class Server(ServerFunctions):
             changes |= change("network_id", f"that of {found['private_ip']}", wanted.network_id)
         return changes
 
-    def aftermath(self, reader: Reader, wanted: ServerArgs) -> dict[str, Any]:
-        wanted = _in_group(reader, wanted)
-        servers = _fleet(reader, wanted, _at_rest(reader, self.mine(reader, wanted), ()), []).own
+    def _after_failure(self, reader: Reader, wanted: ServerArgs) -> dict[str, Any]:
+        """Return the servers that a failed run has left, and which of them are not yet set up."""
+        servers = _fleet(
+            reader, wanted, _at_rest(reader, planner.to_manage(self, reader, wanted), ()), []
+        ).own
         wanted, detailed, _ = _detail(reader, wanted, servers)
         return _report(wanted, [], servers, detailed, []).extra
 
     def _converge(self, reader: Reader, wanted: ServerArgs, power: str | None) -> Plan:
         wanted = _in_group(reader, wanted)
-        mine = self.mine(reader, wanted)
+        after_failure = functools.partial(self._after_failure, wanted=wanted)
+        mine = planner.to_manage(self, reader, wanted)
         if reads.superseded(mine):
             # A replace was cut short, and its old server stays until the new one is finished.
             wanted = wanted.but(wait=True)
@@ -151,7 +155,7 @@ class Server(ServerFunctions):
         reader.subjects = mine = _at_rest(reader, mine, passing)
         self._check_ids(reader, wanted, mine)
         fleet = _fleet(reader, wanted, mine, _at_rest(reader, _others(reader, wanted), passing))
-        count = steps.headcount(wanted, fleet)
+        count = steps.headcount(self, wanted, fleet)
         wanted, keep, claims = _detail(reader, wanted, count.keep)
         new = wanted
         if count.short or count.outdated:
@@ -162,20 +166,20 @@ class Server(ServerFunctions):
         places = range(len(fleet.own), len(fleet.own) + count.short)
         resizing = [
             *steps.removal(wanted, count.surplus),
-            *steps.creation(new, places, counted, power),
+            *steps.creation(self, new, places, counted, power),
         ]
         plan = [
             *steps.tidying(wanted, fleet.twins),
-            *steps.updates(wanted, keep, power),
+            *steps.updates(self, wanted, keep, power),
             *steps.recounted(wanted, fleet, resizing),
-            *steps.roll(wanted, new, count.outdated, counted, power),
+            *steps.roll(self, wanted, new, count.outdated, counted, power),
         ]
         notes = [f"The count includes {', '.join(fleet.others)}."] if fleet.others else []
         report = _report(wanted, plan, fleet.own, keep, notes)
         if wanted.exact_count is not None:
             owner = f" in the stack {wanted.stack}" if wanted.stack else ""
             claims[f"`exact_count` of the group {wanted.group}{owner}"] = wanted.exact_count
-        report.claims = claims
+        report.claims, report.after_failure = claims, after_failure
         return report
 
     def _check_ids(self, reader: Reader, wanted: ServerArgs, mine: list[Resource]) -> None:
@@ -190,21 +194,24 @@ class Server(ServerFunctions):
         if missing:
             raise reads.no_server(missing)
 
-    def export(self, survey: Survey) -> Iterator[State]:
-        found = [each for each in survey.all(self.name) if each["state"] != "deleting"]
-        namesakes = Counter((each["group_id"], each["name"]) for each in found)
-        for each in (each for each in found if self.is_exported(survey, each)):
-            named = each["name"] and namesakes[each["group_id"], each["name"]] == 1
-            arguments = {
-                **{key: each[key] for key in ("location", "template", "cpu", "memory")},
-                "group": _group_path(survey, each) if named else None,
-                "description": each["description"] or None,
-                "custom_fields": each["custom_fields"] or None,
-                "add_public_ip": bool(each["public_ip"]) or None,
-            }
-            goal = each["state"] if each["state"] in ("running", "stopped") else "present"
-            name = each["name"] if named else each["id"]
-            yield State(f"{self.name}.{goal}", name, each["id"], arguments)
+    def is_exported(self, survey: Survey, found: Resource) -> bool:
+        return found["state"] != "deleting" and super().is_exported(survey, found)
+
+    def exported(self, survey: Survey, found: Resource) -> State:
+        """A server that shares its name within its group is declared by its id."""
+        place = (found["group_id"], found["name"])
+        there = (each for each in survey.all(self.name) if each["state"] != "deleting")
+        named = found["name"] and [(it["group_id"], it["name"]) for it in there].count(place) == 1
+        arguments = {
+            **{key: found[key] for key in ("location", "template", "cpu", "memory")},
+            "group": _group_path(survey, found) if named else None,
+            "description": found["description"] or None,
+            "custom_fields": found["custom_fields"] or None,
+            "add_public_ip": bool(found["public_ip"]) or None,
+        }
+        goal = found["state"] if found["state"] in ("running", "stopped") else "present"
+        name = found["name"] if named else found["id"]
+        return State(f"{self.name}.{goal}", name, found["id"], arguments)
 
 
 def _group_path(survey: Survey, found: Resource) -> str:

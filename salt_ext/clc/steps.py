@@ -5,26 +5,27 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from salt_ext.clc.arguments import ServerArgs, Spec
+from salt_ext.clc.comparison import POLICIES
 from salt_ext.clc.reads import superseded
 from salt_ext.core.errors import CloudError, InputError
 from salt_ext.core.fields import Hidden, marked
-from salt_ext.core.kind import cannot_change
+from salt_ext.core.kind import Kind
 from salt_ext.core.plan import (
     SELF,
     Changes,
     Step,
     additions,
     change,
-    differences,
     is_planned,
     plain,
     planned_id,
 )
+from salt_ext.core.planner import cannot_change
 from salt_ext.core.resource import Resource
 
 T = TypeVar("T")
 
-POLICIES = ("alert", "anti_affinity", "cpu_autoscale")
+Servers = Kind[Any, ServerArgs]
 
 _AFTER_THE_BUILD = ("add_public_ip", "public_ip_", "alert_policy_")
 _BUILD = [
@@ -32,10 +33,6 @@ _BUILD = [
     for field in Spec.model_fields
     if not field.startswith((*_AFTER_THE_BUILD, "anti_affinity_policy_name"))
 ]
-_KNOWN = {
-    "type": ("standard", "hyperscale", "bareMetal"),
-    "storage_type": ("standard", "premium", "hyperscale"),
-}
 _IDLE = ("stopped", "paused", "building", "archived")
 
 
@@ -57,7 +54,7 @@ class Headcount:
     short: int
 
 
-def headcount(wanted: ServerArgs, fleet: Fleet) -> Headcount:
+def headcount(kind: Servers, wanted: ServerArgs, fleet: Fleet) -> Headcount:
     old = superseded(fleet.own)
     target = len(fleet.own) if wanted.ids() is not None else max(len(fleet.own) - len(old), 1)
     if wanted.exact_count is not None:
@@ -70,11 +67,12 @@ def headcount(wanted: ServerArgs, fleet: Fleet) -> Headcount:
         )
     # The outdated go first, then those with a successor, those that do no work, and the newest.
     best = sorted(
-        fleet.own, key=lambda it: (bool(immovable(wanted, it)), it in old, it["state"] in _IDLE)
+        fleet.own,
+        key=lambda it: (bool(kind.immovable(wanted, it)), it in old, it["state"] in _IDLE),
     )[:target]
-    outdated = [each for each in best if immovable(wanted, each)]
+    outdated = [each for each in best if kind.immovable(wanted, each)]
     if outdated and not wanted.replace:
-        raise cannot_change("server", outdated[0], immovable(wanted, outdated[0]))
+        raise cannot_change("server", outdated[0], kind.immovable(wanted, outdated[0]))
     if outdated and wanted.ids() is not None:
         raise InputError(f"To replace the server {outdated[0]['id']}, give its name, not its id.")
     return Headcount(
@@ -86,36 +84,27 @@ def headcount(wanted: ServerArgs, fleet: Fleet) -> Headcount:
     )
 
 
-def immovable(wanted: ServerArgs, found: Resource) -> Changes:
-    """A value that the reply lacks, or that we do not know, is no reason to replace a server."""
-    if is_planned(found["id"]):
-        return {}
-    known = [field for field, values in _KNOWN.items() if found[field] in values]
-    stuck = differences(wanted, found, *known, "managed_os")
-    # The provider forgets the template; only a server that we built has it in its mark.
-    if found["template"] and (wanted.template or "").lower() not in found["template"].lower():
-        stuck |= change("template", found["template"], wanted.template)
-    if found["private_ips"] and wanted.ip_address not in (None, *found["private_ips"]):
-        stuck |= change("ip_address", found["private_ip"], wanted.ip_address)
-    return stuck
-
-
 def batches(wanted: ServerArgs, items: list[T]) -> list[list[T]]:
     size = wanted.replace_batch_size
     return [items[start : start + size] for start in range(0, len(items), size)]
 
 
 def roll(
-    wanted: ServerArgs, new: ServerArgs, outdated: list[Resource], counted: bool, power: str | None
+    kind: Servers,
+    wanted: ServerArgs,
+    new: ServerArgs,
+    outdated: list[Resource],
+    counted: bool,
+    power: str | None,
 ) -> Iterator[Step]:
     """A batch of successors is built and set up before the servers that they replace go."""
-    stuck = {each["id"]: immovable(wanted, each) for each in outdated}
+    stuck = {each["id"]: kind.immovable(wanted, each) for each in outdated}
     # An unfinished build proves nothing.
     new = new.but(wait=True)
     for batch in batches(wanted, outdated):
         ids = [each["id"] for each in batch]
         why = _together(stuck, ids)
-        build, *set_up = creation(new, ids, counted, power)
+        build, *set_up = creation(kind, new, ids, counted, power)
         olds = {key: {**build.changes.get(key, it), "old": it["old"]} for key, it in why.items()}
         build = replace(build, changes=build.changes | olds)
         (delete,) = (replace(it, forced_by=list(why)) for it in removal(new, batch))
@@ -128,7 +117,7 @@ def roll(
 
 
 def creation(
-    wanted: ServerArgs, places: Sequence[object], counted: bool, power: str | None
+    kind: Servers, wanted: ServerArgs, places: Sequence[object], counted: bool, power: str | None
 ) -> Iterator[Step]:
     """A server for each of ``places``, which tell the planned ones apart."""
     if not (count := len(places)):
@@ -160,48 +149,42 @@ def creation(
             "lacks": ["alert"] * bool(wanted.policy("alert")),
             "ports": None,
         }
-        for function, arguments, changes in _needs(wanted, new, power):
+        for function, arguments, changes in _needs(kind, wanted, new, power):
             fresh = {field: {**part, "old": None} for field, part in changes.items()}
             yield Step(f"clc_server.{function}", {"server_ids": SELF, **arguments}, fresh)
 
 
 def _needs(
-    wanted: ServerArgs, found: Resource, power: str | None
+    kind: Servers, wanted: ServerArgs, found: Resource, power: str | None
 ) -> Iterator[tuple[str, dict[str, Any], Changes]]:
     """What one server lacks: a function, its arguments, and the change."""
-    lacks = found["lacks"]
     if found["state"] == "building":
         # Its details are hidden until it is built; only a dry run plans for it.
         found = {**found, "state": "running", **wanted.given("cpu", "memory", "custom_fields")}
-        lacks = ["alert"] * bool(wanted.policy("alert"))
+        found["lacks"] = ["alert"] * bool(wanted.policy("alert"))
     elif wanted.add_public_ip and found.get("private_ips") == []:
         raise CloudError(
             f"The server {found['id']} shows no address at all, so it may have a public one "
             "already. Run again later."
         )
     size = ("memory",) if wanted.cpu_autoscale_policy_id else ("cpu", "memory")
-    if changes := differences(wanted, found, *(it for it in size if found[it] is not None)):
+    if changes := kind.changes(wanted, found, *size):
         if found["state"] == "running" and not wanted.allow_stop:
             raise InputError(
                 f"The provider may restart the server {found['id']} to change its "
                 f"`{'` and `'.join(changes)}`. Stop it first, or set `allow_stop: True`."
             )
         yield "resize", wanted.given(*size), changes
-    if changes := differences(wanted, found, "description"):
+    if changes := kind.changes(wanted, found, "description"):
         yield "set_description", wanted.given("description"), changes
-    had, fields = found["custom_fields"], wanted.custom_fields or {}
-    if put := {key: value for key, value in fields.items() if had.get(key, "") != value}:
-        old = {key: had[key] for key in put if key in had}
-        yield "set_custom_fields", {"custom_fields": fields}, change("custom_fields", old, put)
-    for kind in lacks:
-        policy = wanted.policy(kind)
-        yield "set_policy", {"kind": kind, "policy": policy}, change(f"{kind}_policy", None, policy)
-    ports = wanted.ports()
-    if wanted.add_public_ip and not found["public_ip"]:
-        opened = change("public_ip_ports", None, ports) if ports else {}
-        yield "add_public_ip", {"ports": ports}, change("public_ip", False, True) | opened
-    elif found["ports"] not in (None, ports):
-        yield "set_public_ports", {"ports": ports}, change("public_ip_ports", found["ports"], ports)
+    if changes := kind.changes(wanted, found, "custom_fields"):
+        yield "set_custom_fields", wanted.given("custom_fields"), changes
+    for sort, arguments in POLICIES.items():
+        if changes := kind.changes(wanted, found, *arguments):
+            yield "set_policy", {"kind": sort, "policy": wanted.policy(sort)}, changes
+    if changes := kind.changes(wanted, found, "add_public_ip", "public_ip_ports"):
+        function = "add_public_ip" if "public_ip" in changes else "set_public_ports"
+        yield function, {"ports": wanted.ports()}, changes
     if power and found["state"] != power:
         if found["state"] not in ("running", *_IDLE):
             raise CloudError(
@@ -216,12 +199,14 @@ def is_partial(wanted: ServerArgs, found: Resource) -> bool:
     return bool(found["state"] == "building" or no_address or found["lacks"])
 
 
-def updates(wanted: ServerArgs, servers: list[Resource], power: str | None) -> Iterator[Step]:
+def updates(
+    kind: Servers, wanted: ServerArgs, servers: list[Resource], power: str | None
+) -> Iterator[Step]:
     """One step for all the servers that need the same, so that their jobs run together."""
     needs: dict[str, tuple[str, dict[str, Any], dict[str, Changes]]] = {}
     for found in servers:
         if wanted.wait or found["state"] != "building":
-            for function, arguments, changes in _needs(wanted, found, power):
+            for function, arguments, changes in _needs(kind, wanted, found, power):
                 key = f"{function} {arguments.get('kind')}"
                 needs.setdefault(key, (function, arguments, {}))[2][found["id"]] = changes
     # Power comes last, whichever server asked first.

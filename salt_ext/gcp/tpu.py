@@ -5,9 +5,10 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar, Literal, cast
 
+from salt_ext.core import planner
 from salt_ext.core.deferred import Reference
 from salt_ext.core.errors import CloudError, InputError
-from salt_ext.core.plan import HIDDEN, Changes, Plan, Step, change, differences, is_planned, plain
+from salt_ext.core.plan import HIDDEN, Changes, Plan, Step, change, is_planned, plain
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, digest, is_ours, mark_of
 from salt_ext.core.survey import State, Survey
@@ -23,6 +24,7 @@ Power = Literal["READY", "STOPPED"] | None
 _PLAIN = ("description", "network_tags", "external_ips")
 _MODES = ("read_write", "read_only")
 _MAPS = ("labels", "metadata")
+_PATCHED = (*_PLAIN, *_MAPS)
 _SETTINGS = [field for field in Spec.model_fields if not field.startswith("purge_")]
 _NO_NODE = ("FAILED", "SUSPENDED")
 """States of a queued resource that will never be filled."""
@@ -66,7 +68,7 @@ class Tpu(TpuFunctions):
     """
 
     name, noun, arguments = "gcp_tpu", "TPU", TpuArgs
-    timeout, holds_data = TIMEOUT, True
+    timeout, holds_data, tags_argument = TIMEOUT, True, "labels"
     outputs: ClassVar = dict.fromkeys(
         (
             *_EXPORTED,
@@ -77,10 +79,7 @@ class Tpu(TpuFunctions):
         )
     )
 
-    def with_default_tags(self, wanted: TpuArgs, tags: Mapping[str, str]) -> TpuArgs:
-        return wanted.but(labels={**tags, **(wanted.labels or {})})
-
-    def referred(self, reader: Reader, reference: Reference) -> Resource | None:
+    def find_reference(self, reader: Reader, reference: Reference) -> Resource | None:
         return reader.ref(self.name, reference.name.lower()).resource
 
     def blockers(self, reader: Reader, wanted: TpuArgs, found: Resource) -> list[Resource]:
@@ -111,7 +110,7 @@ class Tpu(TpuFunctions):
         gcp = cast(Project, reader.cloud)
         wanted = wanted.but(api_version=gcp.version, zone=gcp.zone)
         wanted.check_version(gcp.version)
-        found, notes = next(iter(self.mine(reader, wanted)), None), []
+        found, notes = next(iter(planner.to_manage(self, reader, wanted)), None), []
         if found and found["state"] in PASSING:
             if not wanted.wait and found["state"] != "DELETING":
                 _check_marks(reader, wanted, found)
@@ -125,7 +124,7 @@ class Tpu(TpuFunctions):
                 "gcp_tpu.metadata_drift", name=wanted.name, metadata=wanted.metadata
             )
             found = {**found, "metadata_drift": drift}
-        steps = self.steps(wanted, found, power)
+        steps = self._steps(reader, wanted, found, power)
         self._check(reader, wanted, found, steps)
         found = found and {key: value for key, value in found.items() if key != "metadata_drift"}
         claims = self.claims(wanted, {"id": f"{gcp.parent}/nodes/{wanted.name}"})
@@ -150,7 +149,9 @@ class Tpu(TpuFunctions):
                 "is deleted. Move to `api_version: v2`."
             )
 
-    def steps(self, wanted: TpuArgs, found: Resource | None, power: Power) -> list[Step]:
+    def _steps(
+        self, reader: Reader, wanted: TpuArgs, found: Resource | None, power: Power
+    ) -> list[Step]:
         if found and found["state"] not in (*_GOALS, *_DOWN, *_NO_NODE, *_BROKEN):
             raise CloudError(
                 f"Google reports the TPU {wanted.name} as {found['state']}, which this release "
@@ -160,7 +161,7 @@ class Tpu(TpuFunctions):
             # It holds no node, so nothing is lost in asking anew.
             wanted = wanted.but(replace=True)
         if found is None or (not is_planned(found["id"]) and self.immovable(wanted, found)):
-            steps = self.plan(wanted, found)
+            steps = planner.steps_for(self, reader, wanted, found)
             return [*steps, *self._stop(wanted, None, power)] if wanted.wait else steps
         state, updates = found["state"], list(self.plan_update(wanted, found))
         if state in _DOWN and power == "STOPPED":
@@ -198,7 +199,12 @@ class Tpu(TpuFunctions):
             patch = wanted.given(*Patch.model_fields, "wait")
             after = {key: value for key, value in found.items() if key != "metadata_drift"}
             yield dataclasses.replace(
-                self.step("recreate", found, changes | _drift(wanted, found), **patch),
+                self.step(
+                    "recreate",
+                    found,
+                    changes | self.changes(_purging(wanted), found, *_PATCHED),
+                    **patch,
+                ),
                 action="replace",
                 note=note,
                 removes=[found["id"]],
@@ -216,27 +222,19 @@ class Tpu(TpuFunctions):
             changes = change("state", state, "STOPPED")
             yield Step("gcp_tpu.stop", {"name": wanted.name}, changes, cuts=True)
 
+    def compare(self, wanted: TpuArgs, found: Resource, name: str) -> Changes:
+        if name == "labels":
+            return _label_changes(wanted, found)
+        if name == "metadata":
+            return _metadata_changes(wanted, found)
+        if name in self.fixed:
+            return _fixed_changes(wanted, found, name)
+        return super().compare(wanted, found, name)
+
     def immovable(self, wanted: TpuArgs, found: Resource) -> Changes:
-        """A value that the reply lacks, or that we do not know, is no reason to replace a TPU."""
-        account, disks = wanted.service_account, plain(wanted.data_disks)
-        comparable = wanted.but(
-            network=last(wanted.network),
-            subnetwork=last(wanted.subnetwork),
-            service_account=account and account.email,
-            data_disks=disks and _in_order(disks),
-        )
-        unsure = {name for name in self.fixed if found[name] is None}
-        # A TPU VM reports its subnetwork's range, whatever block it was given.
-        if not str(found["cidr_block"]).endswith("/29"):
-            unsure.add("cidr_block")
-        if not all(it["source_disk"] and it["mode"] in _MODES for it in found["data_disks"]):
-            unsure.add("data_disks")
-        shown = {**found, "data_disks": _in_order(found["data_disks"])}
-        stuck = differences(comparable, shown, *(it for it in self.fixed if it not in unsure))
-        scopes = found["service_account_scopes"]
-        if account and scopes and not set(account.scopes or ()) <= set(scopes):
-            stuck |= change("service_account.scopes", scopes, account.scopes)
-        return stuck | (_drift(wanted, found) if wanted.api_version == "v1" else {})
+        """API v1 has no patch, so there every difference but the version needs a new node."""
+        unpatched = _PATCHED if wanted.api_version == "v1" else ()
+        return self.changes(_purging(wanted), found, *self.fixed, *unpatched)
 
     def plan_create(self, wanted: TpuArgs) -> Iterator[Step]:
         wanted.check_complete(str(wanted.api_version), wanted.name)
@@ -254,27 +252,30 @@ class Tpu(TpuFunctions):
         yield step
 
     def plan_update(self, wanted: TpuArgs, found: Resource) -> Iterator[Step]:
-        if changes := _drift(wanted, found):
+        if changes := self.changes(_purging(wanted), found, *_PATCHED):
             patch = wanted.given(*changes, *(f"purge_{f}" for f in _MAPS if f in changes))
             yield self.step("update", found, changes, **patch)
-        if changes := differences(wanted, found, "tensorflow_version"):
+        if changes := self.changes(wanted, found, "tensorflow_version"):
             step = self.step("reimage", found, changes, **wanted.given("tensorflow_version"))
             yield dataclasses.replace(step, cuts=True)
 
-    def plan_delete(self, wanted: TpuArgs, found: Resource) -> Iterator[Step]:
+    def plan_delete(self, reader: Reader, wanted: TpuArgs, found: Resource) -> Iterator[Step]:
         lifecycle.check_alone(found)
         step = self.delete_step(found)
         # The new one of a replace has the same id.
         yield dataclasses.replace(step, changes=change("name", found["name"], None))
 
-    def export(self, survey: Survey) -> Iterator[State]:
-        for each in (each for each in survey.all(self.name) if self.is_exported(survey, each)):
-            if each["state"] not in _GOALS:
-                survey.notes.append(f"{each['id']} is {each['state']}, and is left out.")
-                continue
-            values = {key: each[key] or None for key in _EXPORTED}
-            values["api_version"] = "v1" if each["api_version"] == "v1" else None
-            yield State(f"{self.name}.{_GOALS[each['state']]}", each["name"], each["id"], values)
+    def is_exported(self, survey: Survey, found: Resource) -> bool:
+        if not super().is_exported(survey, found):
+            return False
+        if found["state"] not in _GOALS:
+            survey.notes.append(f"{found['id']} is {found['state']}, and is left out.")
+        return found["state"] in _GOALS
+
+    def exported(self, survey: Survey, found: Resource) -> State:
+        values = {key: found[key] or None for key in _EXPORTED}
+        values["api_version"] = "v1" if found["api_version"] == "v1" else None
+        return State(f"{self.name}.{_GOALS[found['state']]}", found["name"], found["id"], values)
 
 
 def _check_marks(reader: Reader, wanted: TpuArgs, found: Resource) -> None:
@@ -284,20 +285,44 @@ def _check_marks(reader: Reader, wanted: TpuArgs, found: Resource) -> None:
         lifecycle.check_markable(cast(Project, reader.cloud), found)
 
 
-def _drift(wanted: TpuArgs, found: Resource) -> Changes:
-    """The differences in the fields that v2 can patch."""
-    changes = differences(wanted, found, *_PLAIN)
+def _purging(wanted: TpuArgs) -> TpuArgs:
+    """Return the arguments with an empty mapping where a purge alone removes every key."""
+    purged = [name for name in _MAPS if getattr(wanted, f"purge_{name}")]
+    return wanted.but(**{name: getattr(wanted, name) or {} for name in purged})
+
+
+def _label_changes(wanted: TpuArgs, found: Resource) -> Changes:
     labels, had = wanted.labels or {}, found["labels"]
     put = {key: value for key, value in labels.items() if had.get(key) != value}
     remove = had.keys() - labels.keys() if wanted.purge_labels else set()
-    if put or remove:
-        changes |= change("labels", {k: v for k, v in had.items() if k in {*put, *remove}}, put)
+    return change("labels", {key: it for key, it in had.items() if key in {*put, *remove}}, put)
+
+
+def _metadata_changes(wanted: TpuArgs, found: Resource) -> Changes:
     keys, differing = found["metadata_keys"], found.get("metadata_drift", [])
     remove = set(keys) - set(wanted.metadata or ()) if wanted.purge_metadata else set()
-    if differing or remove:
-        old = {key: HIDDEN for key in keys if key in {*differing, *remove}}
-        changes |= change("metadata", old, dict.fromkeys(differing, "(new value, hidden)"))
-    return changes
+    old = {key: HIDDEN for key in keys if key in {*differing, *remove}}
+    return change("metadata", old, dict.fromkeys(differing, "(new value, hidden)"))
+
+
+def _fixed_changes(wanted: TpuArgs, found: Resource, name: str) -> Changes:
+    """A value that the reply lacks, or that we do not know, is no reason to replace a TPU."""
+    old, new = found[name], plain(getattr(wanted, name))
+    if name in ("network", "subnetwork"):
+        new = last(new)
+    elif name == "cidr_block" and not str(old).endswith("/29"):
+        # A TPU VM reports its subnetwork's range, whatever block it was given.
+        return {}
+    elif name == "data_disks":
+        if not all(each["source_disk"] and each["mode"] in _MODES for each in old):
+            return {}
+        old, new = _in_order(old), _in_order(new)
+    elif name == "service_account":
+        scopes = found["service_account_scopes"]
+        lacking = scopes and not set(new.get("scopes", ())) <= set(scopes)
+        more = change("service_account.scopes", scopes, new["scopes"]) if lacking else {}
+        return ({} if old is None else change(name, old, new["email"])) | more
+    return {} if old is None else change(name, old, new)
 
 
 def _in_order(disks: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -17,4 +17,3 @@ ref = _function("ref")
 
 # Only salt-ext's own states call these.
 set_marks = _function("set_marks", internal=True)
-old_versions = _function("old_versions", internal=True)

@@ -13,12 +13,14 @@ from salt_ext.aws.arguments import Tagged, spelled
 from salt_ext.aws.calls import Create, Delete, Tagging
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.kind import AwsKind
+from salt_ext.aws.reading import Read
 from salt_ext.aws.route53.names import DomainName, ZoneName, bare, is_within
 from salt_ext.core import registry
 from salt_ext.core.dependents import dependent
-from salt_ext.core.errors import InputError, NotFound, WaitTimeout
+from salt_ext.core.errors import InputError, WaitTimeout
 from salt_ext.core.fields import Api, Fixed, Ref, Required
 from salt_ext.core.finder import not_found
+from salt_ext.core.kind import REPLACE_IT
 from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import Changes, Plan, Resolved, Step, change, is_planned, target_of
 from salt_ext.core.reader import Reader
@@ -28,7 +30,7 @@ from salt_ext.core.values import Flag, Many, matching
 
 BALANCER, ZONE = "aws_load_balancer", "aws_dns_zone"
 _PENDING = "PENDING_VALIDATION"
-_SPENT = ("FAILED", "VALIDATION_TIMED_OUT", "REVOKED", "EXPIRED")
+_SPENT = ("FAILED", "VALIDATION_TIMED_OUT", "REVOKED", "EXPIRED", "INACTIVE")
 _ALGORITHMS = ("RSA_2048", "EC_prime256v1", "EC_secp384r1")
 _LISTED = (*_ALGORITHMS, "RSA_1024", "RSA_3072", "RSA_4096", "EC_secp521r1")
 """Unless it is told otherwise, ACM lists only some RSA keys."""
@@ -95,10 +97,24 @@ class Certificate(AwsKind[CertificateArgs]):
         "in_use_by": "sort(InUseBy || `[]`)",
         **dict.fromkeys(("expires", "validation_records", "validation_zone_ids")),
     }
-    creation = Create("request_certificate", key, "CertificateRequested", token="IdempotencyToken")
+    reading = Read(
+        "list_certificates",
+        "CertificateSummaryList[].CertificateArn",
+        arn="acm:certificate/.+",
+        params={"Includes": {"keyTypes": _LISTED}, "MaxItems": 1000},
+        tags_call="list_tags_for_certificate",
+    )
+    failed_states: ClassVar = dict.fromkeys(_SPENT, REPLACE_IT)
+    creation = Create(
+        "request_certificate",
+        key,
+        "CertificateRequested",
+        token="IdempotencyToken",
+        token_dashes=False,
+    )
     deletion = Delete("delete_certificate", "CertificateDeleted", ("ResourceInUseException",))
     tag_calls = Tagging("add_tags_to_certificate", "remove_tags_from_certificate", key)
-    reads = ("ListCertificates", "DescribeCertificate", "ListTagsForCertificate", tag_index.ACTION)
+    reads = ("DescribeCertificate",)
     calls = ("aws_dns_record.list", "route53:ChangeResourceRecordSets")
     absent_operations = ("hand_over",)
     named_by_tag = coexists = guarded = True
@@ -136,8 +152,7 @@ class Certificate(AwsKind[CertificateArgs]):
 
         if names is not None and all(each.startswith("arn:") for each in names):
             return [*meant(each for each in names if f":acm:{aws.region}:" in each)]
-        path = "CertificateSummaryList[].CertificateArn"
-        arns = api.all("list_certificates", path, Includes={"keyTypes": _LISTED}, MaxItems=1000)
+        arns = self.reading.listing(aws, self.service)
         index = tag_index.of_type(aws, "acm:certificate") if len(arns) >= _MANY else {}
         others = {it for it in arns if it in index and not is_meant(_tagged(it, index[it]))}
         found = [*meant(each for each in arns if each not in others)]
@@ -167,8 +182,8 @@ class Certificate(AwsKind[CertificateArgs]):
             validation.zone_for(domain, [*map(target_of, zones)])
         return wanted.but(validation_zone=zones or None)
 
-    def detail(self, reader: Reader, wanted: CertificateArgs, found: Resource) -> Resource:
-        if not wanted.validation_zone or self.immovable(wanted, found):
+    def observe(self, reader: Reader, wanted: CertificateArgs, found: Resource) -> Resource:
+        if not wanted.validation_zone or found["state"] in _SPENT or self.immovable(wanted, found):
             return found
         missing, zones = [], [*map(target_of, wanted.validation_zone)]
         for each in found["validation_records"]:
@@ -178,32 +193,34 @@ class Certificate(AwsKind[CertificateArgs]):
             missing += [] if validation.is_written(each, record) else [each["name"]]
         return found | {"missing_records": missing}
 
-    def present(self, reader: Reader, wanted: CertificateArgs) -> Plan:
-        plan = super().present(reader, wanted)
+    def finish(self, reader: Reader, wanted: CertificateArgs, plan: Plan) -> Plan:
         found = plan.resource
         if found and found["state"] == _PENDING and not wanted.validation_zone:
             records = (f"{it['name']} CNAME {it['value']}" for it in found["validation_records"])
             plan.notes.append(f"It is issued once DNS has: {'; '.join(records)}.")
-        return plan
+        return super().finish(reader, wanted, plan)
 
-    def plan_delete(self, wanted: CertificateArgs, found: Resource) -> Iterator[Step]:
+    def plan_delete(
+        self, reader: Reader, wanted: CertificateArgs, found: Resource
+    ) -> Iterator[Step]:
         names = ", ".join(each["name"] for each in found["validation_records"])
         note = f"Its validation records stay, since others may share them: {names}."
         if found["in_use_by"]:
             yield dataclasses.replace(self.step("hand_over", found, {}), cuts=True)
-        for step in super().plan_delete(wanted, found):
+        for step in super().plan_delete(reader, wanted, found):
             yield dataclasses.replace(step, note=note) if found["validation_zone_ids"] else step
 
-    def immovable(self, wanted: CertificateArgs, found: Resource) -> Changes:
-        changes = super().immovable(wanted, found)
-        if set(wanted.domains or ()) == set(found["domains"]):
-            changes.pop("domains", None)
-        if wanted.domains and found["state"] in _SPENT:
-            changes |= change("state", found["state"], "ISSUED")
-        return changes
-
-    def contradictions(self, reader: Reader, wanted: CertificateArgs, found: Resource) -> Changes:
-        return super().contradictions(reader, wanted, found | {"state": None})
+    def compare(self, wanted: CertificateArgs, found: Resource, name: str) -> Changes:
+        if name == "domains" and set(wanted.domains or ()) == set(found["domains"] or ()):
+            return {}
+        if name != "validation_zone":
+            return super().compare(wanted, found, name)
+        if missing := found.get("missing_records"):
+            return change("validation_records", [], missing)
+        unwritten = not is_planned(found["id"]) and (
+            found["state"] is None or _lacks_records(found)
+        )
+        return change(name, None, wanted.validation_zone) if unwritten else {}
 
     def replace_blockers(
         self, reader: Reader, wanted: CertificateArgs, found: Resource
@@ -220,23 +237,14 @@ class Certificate(AwsKind[CertificateArgs]):
             if each["kind"] != BALANCER or not any(map(declares, (each["name"], each["id"])))
         ]
 
-    def check_name(self, name: str) -> None:
-        if name.startswith("arn:"):
-            raise NotFound(f"No certificate has the ARN {name}. To request one, give it a name.")
-
     def planned(self, wanted: CertificateArgs) -> Resource:
         return super().planned(wanted) | {"validation_records": []}
 
     def plan_update(self, wanted: CertificateArgs, found: Resource) -> Iterator[Step]:
         yield from super().plan_update(wanted, found)
         zones, new = wanted.validation_zone, found["state"] is None
-        if zones and (missing := found.get("missing_records")):
-            changes = change("validation_records", [], missing)
+        if changes := self.changes(wanted, found, "validation_zone"):
             yield self.step("write_records", found, changes, zones=zones)
-        elif zones and not is_planned(found["id"]) and (new or _lacks_records(found)):
-            yield self.step(
-                "write_records", found, change("validation_zone", None, zones), zones=zones
-            )
         waits = bool(zones) if wanted.wait is None else wanted.wait
         if waits and (new or found["state"] == _PENDING) and not is_planned(found["id"]):
             yield self.step("wait_issued", found, change("state", found["state"], "ISSUED"))
@@ -250,9 +258,6 @@ class Certificate(AwsKind[CertificateArgs]):
         state = super().exported(survey, found | {"validation_zone_ids": zones or None})
         state.arguments["wait"] = False if zones and found["state"] == _PENDING else None
         return state
-
-    def client_token(self, token: str) -> str:
-        return token.replace("-", "")
 
     def send_create(self, aws: Account, wanted: CertificateArgs, params: Reply) -> Resource:
         domains = wanted.domains or []

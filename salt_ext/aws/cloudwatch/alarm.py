@@ -7,25 +7,29 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from salt_ext.aws import tag_index, tagging
-from salt_ext.aws.arguments import Tagged, chunks, spelled, to_api
+from salt_ext.aws.arguments import Tagged, spelled, to_api
 from salt_ext.aws.calls import Create, Delete, Tagging
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.failures import DENIED
 from salt_ext.aws.kind import AwsKind
+from salt_ext.aws.reading import Read
 from salt_ext.aws.sns import publishers
+from salt_ext.core import ownership
 from salt_ext.core.arguments import Model
 from salt_ext.core.fields import Api, Required
 from salt_ext.core.operation import operation
-from salt_ext.core.plan import Plan, Step, differences, is_planned, plain
+from salt_ext.core.plan import Plan, Step, is_planned, plain
 from salt_ext.core.reader import Reader
-from salt_ext.core.resource import Resource, Where
-from salt_ext.core.survey import Survey
+from salt_ext.core.resource import Resource, Where, mark_of
+from salt_ext.core.survey import State, Survey
 from salt_ext.core.values import Flag, Many, Name, StackName, Text, TextMap, Whole
 from salt_ext.core.wait import NotYet
 
 ACTIONS = ("alarm_actions", "ok_actions", "insufficient_data_actions")
 _REQUIRED = ("namespace", "metric", "statistic", "comparison", "threshold", "period")
 _MOST_NAMES, _LONGEST_NAME = 100, 255
+_WITHOUT_TAGS = "without_tags"
+"""A key of a selector that spares the calls for tags. No alarm has it, so all match `[None]`."""
 _STATISTICS = ("SampleCount", "Average", "Sum", "Minimum", "Maximum")
 _COMPARISONS = {
     ">=": "GreaterThanOrEqualToThreshold",
@@ -164,7 +168,15 @@ class Alarm(AwsKind[AlarmArgs]):
     creation = Create("put_metric_alarm", None, "AlarmExists", name=key, idempotent=True)
     deletion = Delete("delete_alarms", "AlarmDeleted")
     tag_calls = Tagging("tag_resource", "untag_resource", "ResourceARN", "arn")
-    reads = ("DescribeAlarms", "ListTagsForResource")
+    reading = Read(
+        "describe_alarms",
+        "MetricAlarms",
+        arn="cloudwatch:alarm:(.+)",
+        by="AlarmNames",
+        most=_MOST_NAMES,
+        params={"MaxRecords": _MOST_NAMES},
+    )
+    reads = ("ListTagsForResource",)
     calls = publishers.CALLS
     guarded = True
 
@@ -175,49 +187,44 @@ class Alarm(AwsKind[AlarmArgs]):
             "dimensions": {each["Name"]: each["Value"] for each in item.get("Dimensions") or ()},
         }
 
-    def _describe(self, aws: Account, names: Sequence[str] | None) -> list[Reply]:
-        usable = [name for name in names or () if len(name) <= _LONGEST_NAME]
-        return [
-            item
-            for part in ([None] if names is None else chunks(usable, _MOST_NAMES))
-            for item in aws.api(self.service).all(
-                "describe_alarms", "MetricAlarms", AlarmNames=part, MaxRecords=_MOST_NAMES
-            )
-        ]
+    def read_items(self, aws: Account, names: Sequence[str] | None) -> list[Reply]:
+        usable = names and [name for name in names if len(name) <= _LONGEST_NAME]
+        return super().read_items(aws, usable)
 
     def read(self, aws: Account, names: Sequence[str] | None, where: Where) -> list[Resource]:
-        """Tags cost a call for each alarm, so a state with no stack gets them once it has asked."""
-        asked = {key for (_, key), each in aws.work.reads.items() if "marks" in each}
-        return [
-            self.with_details(aws, each)
-            if aws.stack or not aws.in_state or each["id"] in asked
-            else each
-            for each in map(self.convert, self._describe(aws, names))
-        ]
+        found = [self.convert(item) for item in self.read_items(aws, names)]
+        return found if _WITHOUT_TAGS in where else [it | self._tags(aws, it) for it in found]
 
-    def with_details(self, aws: Account, found: Resource) -> Resource:
-        if "marks" in found:
-            return found
+    def _tags(self, aws: Account, found: Resource) -> Resource:
         # Outside a stack, credentials that may not read tags can still manage alarms.
         done = ["ResourceNotFoundException", *(() if aws.stack else DENIED)]
         reply = aws.api(self.service).list_tags_for_resource(ResourceARN=found["arn"], done=done)
         fields = tagging.fields(reply.get("Tags"))
-        return self.noted(aws, [found | {"tags": fields["tags"], "marks": fields["marks"]}])[0]
+        return {"tags": fields["tags"], "marks": fields["marks"]}
+
+    def _with_marks(self, reader: Reader, found: Resource) -> Resource:
+        if "marks" in found or is_planned(found["id"]):
+            return found
+        return reader.call("aws_alarm.get", name=found["id"]) or found | {"tags": {}}
 
     def selected(self, reader: Reader, wanted: AlarmArgs) -> list[Resource]:
+        """Tags cost a call for each alarm, so a state with no stack reads them only if it must."""
         found = super().selected(reader, wanted)
-        if not wanted.given("tags", "protect") and not wanted.purge_tags:
-            return found
-        return [
-            each
-            if "marks" in each or is_planned(each["id"])
-            else reader.call("aws_alarm.get", name=each["id"]) or each | {"tags": {}}
-            for each in found
-        ]
+        asks = wanted.given("tags", "protect") or wanted.purge_tags or wanted.adopt
+        if asks or reader.run.options.destroying:
+            return [self._with_marks(reader, each) for each in found]
+        return found
 
-    def absent(self, reader: Reader, wanted: AlarmArgs) -> Plan:
-        """A delete needs the marks, which come with the tags."""
-        return super().absent(reader, wanted.but(tags={}))
+    def plan_absent(self, reader: Reader, wanted: AlarmArgs, matches: list[Resource]) -> Plan:
+        """Read the marks now, for the gate, and leave an alarm that turns out to be a stack's."""
+        free = []
+        for each in (self._with_marks(reader, each) for each in matches):
+            if (owner := mark_of(each, "stack")) in (None, wanted.stack):
+                free.append(each)
+            else:
+                reason, fix = f"it belongs to the stack {owner}", f"set `stack: {owner}`"
+                ownership.leave(self, reader, each, reason, fix, ours=True)
+        return super().plan_absent(reader, wanted, free)
 
     def unnamed_needs(self, given: Mapping[str, Any], named: Any) -> tuple[str, ...]:
         return tuple(kind for key, kind in _WATCHED.items() if not given or key in str(given))
@@ -229,36 +236,30 @@ class Alarm(AwsKind[AlarmArgs]):
 
     def plan_update(self, wanted: AlarmArgs, found: Resource) -> Iterator[Step]:
         yield from self.tag_steps(wanted, {"tags": {}, **found})
-        if changes := differences(wanted, found, *Settings.model_fields):
+        if changes := self.changes(wanted, found, *Settings.model_fields):
             yield self.step("update", found, changes, **wanted.given(*changes))
 
     def is_exported(self, survey: Survey, found: Resource) -> bool:
-        """Not those of scaling policies, nor those on an expression or a band."""
+        """The alarms of scaling policies, and those on an expression or a band, are left out."""
         simple = found["metric"] and found["comparison"] in _COMPARISONS
         own = simple and not found["name"].startswith("TargetTracking-")
         return bool(own) and super().is_exported(survey, found)
 
-    def create_tags(
-        self, aws: Account, name: str, tags: Mapping[str, str] | None, token: str
-    ) -> dict[str, str]:
-        """A put needs no token, so an alarm with no tags or marks needs no right to tag."""
-        return super().create_tags(aws, name, tags, token) if tags or aws.work.marks else {}
-
-    def with_tags(self, aws: Account, params: Reply, tags: Mapping[str, str]) -> Reply:
-        return super().with_tags(aws, params, tags) if tags else params
+    def exported(self, survey: Survey, found: Resource) -> State:
+        return super().exported(survey, survey.call("aws_alarm.get", name=found["id"]) or found)
 
     @operation()
     def list_(self, aws: Account, names: Many[Name] | None = None) -> list[Resource]:
         """Return the alarms with these names, or all. ``get`` has the tags as well."""
-        with aws.working(aws.work):
-            return self.find(aws, names)
+        return self.find(aws, names, {} if aws.stack else {_WITHOUT_TAGS: [None]})
 
     @operation(tag_index.ACTION)
     def owned(self, aws: Account, stack: StackName) -> list[Resource]:
         """Return each alarm that a stack owns."""
         index = tag_index.owned(aws, stack, self.service)
-        items = self._describe(aws, [arn.partition(":alarm:")[2] for arn in index])
-        return [it | index[it["arn"]] for it in map(self.convert, items) if it["arn"] in index]
+        items = self.read_items(aws, [arn.partition(":alarm:")[2] for arn in index])
+        found = [it | index[it["arn"]] for it in map(self.convert, items) if it["arn"] in index]
+        return [each for each in self.noted(aws, found) if mark_of(each, "stack") == stack]
 
     @operation(
         example="busy namespace=AWS/EC2 metric=CPUUtilization statistic=Average "
@@ -278,7 +279,7 @@ class Alarm(AwsKind[AlarmArgs]):
         wanted, alarm = Settings.check(settings), self.need(aws, name)
 
         def probe() -> Reply:
-            if found := self._describe(aws, [alarm["id"]]):
+            if found := self.read_items(aws, [alarm["id"]]):
                 return found[0]
             raise NotYet("not visible")
 

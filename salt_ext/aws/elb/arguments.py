@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from salt_ext.aws.arguments import Tagged, spelled
 from salt_ext.aws.elbv2 import kind as balancing
 from salt_ext.aws.elbv2.kind import HOME, Port, Scheme
+from salt_ext.aws.nulls import NullAware
 from salt_ext.core.arguments import Model
 from salt_ext.core.fields import Api, Fixed, Place, Ref, Required
 from salt_ext.core.resource import Resource
@@ -151,7 +152,7 @@ def unmet(given: Mapping[str, Any], found: Resource) -> dict[str, Any]:
     }
 
 
-class ClassicArgs(Tagged):
+class ClassicArgs(Tagged, NullAware):
     never_null = ("scheme",)
 
     listeners: Annotated[Listeners | None, Required] = None

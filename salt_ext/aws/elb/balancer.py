@@ -12,6 +12,7 @@ from salt_ext.aws.elb import plans
 from salt_ext.aws.elb.arguments import ClassicArgs, HealthCheck, Listener, Listeners, wiring_of
 from salt_ext.aws.elb.operations import Operations
 from salt_ext.aws.elbv2 import kind as balancing
+from salt_ext.aws.reading import Read
 from salt_ext.aws.tagging import Tags
 from salt_ext.core.errors import InputError
 from salt_ext.core.finder import not_found
@@ -74,9 +75,14 @@ class ClassicBalancer(Operations):
 
     name, noun, arguments = "aws_elb", "load balancer", ClassicArgs
     service, key, missing = "elb", "LoadBalancerName", ("LoadBalancerNotFound",)
-    listing = ("describe_load_balancers", "LoadBalancerDescriptions")
-    by_name, tagged_as = "LoadBalancerNames", key
-    tag_calls = Tagging("add_tags", "remove_tags", by_name)
+    reading = Read(
+        "describe_load_balancers",
+        "LoadBalancerDescriptions",
+        arn="elasticloadbalancing:loadbalancer/([^/]+)",
+        by="LoadBalancerNames",
+    )
+    tagged_as, tag_calls = key, Tagging("add_tags", "remove_tags", "LoadBalancerNames")
+    create_takes = ("listeners", "subnets", "zones", "security_groups", "scheme", "tags")
     outputs: ClassVar = {
         "id": key,
         "name": key,
@@ -102,7 +108,7 @@ class ClassicBalancer(Operations):
         conflicts=("DuplicateLoadBalancerName",),
     )
     deletion = Delete("delete_load_balancer", "LoadBalancerDeleted")
-    reads = ("DescribeLoadBalancerAttributes", "DescribeLoadBalancerPolicies")
+    reads = (*Operations.reads, "DescribeLoadBalancerAttributes", "DescribeLoadBalancerPolicies")
 
     def convert(self, item: Reply) -> Resource:
         listeners = [
@@ -130,18 +136,18 @@ class ClassicBalancer(Operations):
         ]
         return super().resolve(reader, wanted.but(instances=instances), {"vpc_id": home})
 
-    def detail(self, reader: Reader, wanted: ClassicArgs, found: Resource) -> Resource:
+    def observe(self, reader: Reader, wanted: ClassicArgs, found: Resource) -> Resource:
         found = dict(found)
-        if wanted.attributes:
-            found["attributes"] = reader.call("aws_elb.attributes", name=found["id"])
-        if wanted.policies and found["policy_names"]:
-            found["policies"] = reader.call("aws_elb.policies", name=found["id"])
         if wanted.instances is not None:
             others = reader.many("aws_instance", set(found["instance_ids"]) - set(wanted.instances))
             found["group_member_ids"] = sorted(
                 it["id"] for it in others if it["auto_scaling_group"]
             )
         return found
+
+    def compare(self, wanted: ClassicArgs, found: Resource, name: str) -> Changes:
+        own = plans.compare(wanted, found, name)
+        return super().compare(wanted, found, name) if own is None else own
 
     def immovable(self, wanted: ClassicArgs, found: Resource) -> Changes:
         return super().immovable(wanted, found) | balancing.other_vpc(wanted.subnets, found)
@@ -151,10 +157,6 @@ class ClassicBalancer(Operations):
         if wanted.zones and set(wanted.zones).isdisjoint(found["zones"]):
             changes |= change("zones", found["zones"], wanted.zones)
         return changes
-
-    @property
-    def create_arguments(self) -> list[str]:
-        return ["listeners", "subnets", "zones", "security_groups", "scheme", "tags"]
 
     def planned(self, wanted: ClassicArgs) -> Resource:
         listeners = wanted.listeners or []
@@ -182,7 +184,7 @@ class ClassicBalancer(Operations):
 
     def plan_update(self, wanted: ClassicArgs, found: Resource) -> Iterator[Step]:
         yield from super().plan_update(wanted, found)
-        for function, changes, arguments in plans.updates(wanted, found):
+        for function, changes, arguments in plans.updates(self, wanted, found):
             step = self.step(function, found, changes, **arguments)
             yield dataclasses.replace(step, cuts=plans.cuts(function, changes))
 

@@ -16,6 +16,7 @@ from salt_ext.aws.elb.arguments import (
 )
 from salt_ext.aws.elbv2.kind import BalancingKind, Port
 from salt_ext.core import registry
+from salt_ext.core.details import detail
 from salt_ext.core.errors import ProviderError
 from salt_ext.core.finder import not_found
 from salt_ext.core.operation import Found, operation
@@ -29,12 +30,17 @@ _ATTACH = ("SetLoadBalancerPoliciesOfListener", "SetLoadBalancerPoliciesForBacke
 
 class Operations(BalancingKind[ClassicArgs]):
     def _seen(self, aws: Account, name: str) -> Resource:
-        """For a call that needs only the name of a balancer that exists."""
+        """Return enough of a balancer for a call, with no read if it has just been seen."""
         return {"id": name} if aws.window_left(name, self.name) else self.need(aws, name)
 
-    def with_details(self, aws: Account, found: Resource) -> Resource:
-        policies = self.policies(aws, found["id"]) if found["policy_names"] else []
-        return found | {"attributes": self.attributes(aws, found["id"]), "policies": policies}
+    @detail("attributes")
+    def _attributes(self, aws: Account, found: Resource, wanted: ClassicArgs | None) -> Resource:
+        return {"attributes": self.attributes(aws, found["id"])}
+
+    @detail("policies")
+    def _policies(self, aws: Account, found: Resource, wanted: ClassicArgs | None) -> Resource:
+        needed = found["policy_names"] and (wanted is None or wanted.policies)
+        return {"policies": self.policies(aws, found["id"]) if needed else []}
 
     @operation()
     def attributes(self, aws: Account, name: Name) -> Resource:

@@ -6,7 +6,8 @@ from typing import Any
 from salt_ext.aws.elb.arguments import PREDEFINED, ClassicArgs, HealthCheck, unmet, wiring_of
 from salt_ext.aws.elbv2.kind import check_zones
 from salt_ext.core.errors import InputError
-from salt_ext.core.plan import Changes, change, differences, part_differences, plain, target_of
+from salt_ext.core.kind import Kind
+from salt_ext.core.plan import Changes, change, merged, part_differences, plain, target_of
 from salt_ext.core.resource import Resource
 
 Update = tuple[str, Changes, dict[str, Any]]
@@ -14,25 +15,52 @@ Update = tuple[str, Changes, dict[str, Any]]
 NEW_CHECK = {"interval": 30, "timeout": 5, "healthy_threshold": 10, "unhealthy_threshold": 2}
 INTERIM = "-interim"
 """Ends the name of a policy that stands in for one which is being made anew."""
+_ARGUMENT_OF = {"listener_policies": "listeners", "backend_policies": "backends"}
+"""The changes that are reported under another name than that of their argument."""
 
 
-def updates(wanted: ClassicArgs, found: Resource) -> Iterator[Update]:
-    if changes := differences(wanted, found, "subnets"):
+def compare(wanted: ClassicArgs, found: Resource, name: str) -> Changes | None:
+    """Return how an argument differs, or None if it is compared as any other is."""
+    if name == "zones":
+        same = not wanted.zones or set(wanted.zones) == set(found["zones"])
+        return {} if same else change(name, found["zones"], wanted.zones)
+    if name == "health_check":
+        return part_differences(wanted, found, name)
+    if name == "attributes":
+        new = unmet(plain(wanted.attributes), found["attributes"])
+        return change(name, {key: found["attributes"].get(key) for key in new}, new)
+    if name in ("listeners", "policies", "backends", "instances"):
+        return merged(it for _, it, _ in _of_parts(wanted, found) if _argument_of(it) == name)
+    return None
+
+
+def updates(kind: Kind[Any, Any], wanted: ClassicArgs, found: Resource) -> Iterator[Update]:
+    """Yield the updates for the arguments that differ, in the order in which AWS takes them."""
+    if changes := kind.changes(wanted, found, "subnets"):
         check_move([*map(target_of, wanted.subnets or ())], found["subnet_ids"], found["zones"])
         yield "set_subnets", changes, wanted.given("subnets")
-    if wanted.zones and set(wanted.zones) != set(found["zones"]):
-        yield "set_zones", differences(wanted, found, "zones"), wanted.given("zones")
-    if changes := differences(wanted, found, "security_groups"):
-        yield "set_security_groups", changes, wanted.given("security_groups")
-    if wanted.health_check and (changes := part_differences(wanted, found, "health_check")):
+    for name in ("zones", "security_groups"):
+        if changes := kind.changes(wanted, found, name):
+            yield f"set_{name}", changes, wanted.given(name)
+    if wanted.health_check and (changes := kind.changes(wanted, found, "health_check")):
         whole_check(found, wanted.health_check)
         yield "set_health_check", changes, wanted.given("health_check")
-    if wanted.attributes and (new := unmet(plain(wanted.attributes), found["attributes"])):
-        old = {key: found["attributes"].get(key) for key in new}
-        yield "set_attributes", change("attributes", old, new), {"attributes": new}
+    if changes := kind.changes(wanted, found, "attributes"):
+        yield "set_attributes", changes, {"attributes": changes["attributes"]["new"]}
+    for update in _of_parts(wanted, found):
+        if kind.changes(wanted, found, _argument_of(update[1])):
+            yield update
+
+
+def _of_parts(wanted: ClassicArgs, found: Resource) -> Iterator[Update]:
     yield from _listeners(wanted, found)
     yield from _policies(wanted, found)
     yield from _instances(wanted, found)
+
+
+def _argument_of(changes: Changes) -> str:
+    (name,) = changes
+    return _ARGUMENT_OF.get(name, name)
 
 
 def cuts(function: str, changes: Changes) -> bool:

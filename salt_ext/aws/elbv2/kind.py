@@ -11,10 +11,12 @@ from salt_ext.aws.arguments import chunks
 from salt_ext.aws.calls import Tagging
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.kind import AwsKind, W
-from salt_ext.core.errors import InputError, NotFound
-from salt_ext.core.fields import Place, Ref, marked
-from salt_ext.core.operation import operation
-from salt_ext.core.plan import Changes, Plan, change, target_of
+from salt_ext.aws.nulls import NullAware
+from salt_ext.core.details import detail
+from salt_ext.core.errors import InputError
+from salt_ext.core.fields import Ref
+from salt_ext.core.operation import derived, operation
+from salt_ext.core.plan import Changes, Plan, change, part_differences, target_of
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, Where, is_named, satisfies
 from salt_ext.core.values import Flag, Lower, Many, Name, TextMap, Whole
@@ -45,13 +47,8 @@ HOME = Ref("aws_vpc", holds=False)
 class BalancingKind(AwsKind[W]):
     service = "elbv2"
     tag_calls = Tagging("add_tags", "remove_tags", "ResourceArns")
-    listing: ClassVar[tuple[str, str]]
-    """The describe call, and the key of its items."""
-    by_name: ClassVar[str] = "Names"
     tagged_as: ClassVar[str] = "ResourceArn"
-
-    def actions(self, purpose: str) -> list[str]:
-        return [*super().actions(purpose), self.listing[0], "DescribeTags"]
+    reads: ClassVar[tuple[str, ...]] = ("DescribeTags",)
 
     def read(self, aws: Account, names: Sequence[str] | None, where: Where) -> list[Resource]:
         # One unknown name fails a whole call, so several are picked from the full list.
@@ -60,16 +57,17 @@ class BalancingKind(AwsKind[W]):
         elif names[0].startswith("arn:") and self.key.endswith("Arn"):
             params = {f"{self.key}s": list(names)}
         elif _NAME.fullmatch(names[0]):
-            params = {self.by_name: list(names)}
+            params = {str(self.reading.by): list(names)}
         else:
             return []
-        items = aws.api(self.service).all(*self.listing, done=self.missing, **params)
+        call, path = self.reading.call, self.reading.items
+        items = aws.api(self.service).all(call, path, done=self.missing, **params)
         found = [it for it in map(self.convert, items) if names is None or is_named(it, names)]
         known = {key: value for key, value in where.items() if key not in ("tags", "marks")}
         return self._with_tags(aws, [each for each in found if satisfies(each, known)])
 
     def _with_tags(self, aws: Account, found: list[Resource]) -> list[Resource]:
-        """One whose tags cannot be read yet counts as not visible."""
+        """Add the tags. A resource whose tags cannot be read yet counts as not visible."""
         parts = chunks([each["id"] for each in found], _MOST_TAGGED)
         tags = {
             it[self.tagged_as]: it.get("Tags") for ids in parts for it in self._tags_of(aws, ids)
@@ -92,7 +90,7 @@ class BalancingKind(AwsKind[W]):
     ) -> Mapping[str, Reply]:
         replies = super().poll(aws, config, resources, seen)
         found = [
-            self.convert(it) for each in replies.values() for it in each.get(self.listing[1], ())
+            self.convert(it) for each in replies.values() for it in each.get(self.reading.items, ())
         ]
         ready = self._with_tags(aws, [it for it in found if it.get("state") != "provisioning"])
         seen |= {each["id"]: each for each in self.noted(aws, ready)}
@@ -102,27 +100,25 @@ class BalancingKind(AwsKind[W]):
     def call(self, aws: Account, call: str, found: Resource, **params: Any) -> Reply:
         return super().call(aws, call, found, lagging=lag.of_references(aws), **params)
 
-    def absent(self, reader: Reader, wanted: W) -> Plan:
+    def plan_absent(self, reader: Reader, wanted: W, matches: list[Resource]) -> Plan:
         """A template may leave ``zones`` empty beside ``subnets``, so one place is enough."""
-        plan, chunk = super().absent(reader, wanted), reader.run.chunk
-        places = [each for each in marked(self.arguments, Place) if each in chunk]
-        if plan.steps and places and chunk["state"] == self.name and not wanted.given(*places):
+        assert isinstance(wanted, NullAware)
+        empty = wanted.written_empty(*self.places)
+        if matches and empty and not wanted.given(*self.places):
             raise InputError(
-                f"`{places[0]}` is empty, so this state could delete a {self.noun} that it does "
-                f"not mean. Give it a value or, to mean any place, leave `{places[0]}` out."
+                f"`{empty[0]}` is empty, so this state could delete a {self.noun} that it does "
+                f"not mean. Give it a value or, to mean any place, leave `{empty[0]}` out."
             )
-        return plan
+        return super().plan_absent(reader, wanted, matches)
 
     def check_name(self, name: str) -> None:
-        if name.startswith("arn:"):
-            raise NotFound(f"No {self.noun} has the ARN {name}. To create one, give it a name.")
         if not _NAME.fullmatch(name):
             raise InputError(
                 f"A {self.noun}'s name is 1 to 32 ASCII letters, digits and inner hyphens, "
                 f"which {name!r:.80} is not. Rename it."
             )
 
-    @operation()
+    @derived()
     def list_(
         self,
         aws: Account,
@@ -138,23 +134,26 @@ class BalancingKind(AwsKind[W]):
         """
         found = self.find(aws, names, self.where(aws, vpc=vpc, tags=tags))
         wanted = names is None if details is None else details
-        return [self.with_details(aws, each) for each in found] if wanted else found
+        return self.read_details(aws, found) if wanted else found
 
 
 class V2Kind(BalancingKind[W]):
-    """Their attributes are a mapping by AWS's names."""
+    """A kind of the second generation, whose attributes are a mapping by AWS's names."""
 
     attribute_calls: ClassVar[tuple[str, str]]
+    """The call that reads the attributes, and the call that changes them."""
 
-    def with_details(self, aws: Account, found: Resource) -> Resource:
-        return found | {"attributes": self._attributes(aws, found)}
+    @detail("attributes")
+    def _attributes_detail(self, aws: Account, found: Resource, wanted: W | None) -> Resource:
+        return {"attributes": self._attributes(aws, found)}
 
     def _attributes(self, aws: Account, found: Resource) -> dict[str, str]:
         return tagging.from_api(self.call(aws, self.attribute_calls[0], found).get("Attributes"))
 
-    def actions(self, purpose: str) -> list[str]:
-        own = self.attribute_calls if purpose == "create" else self.attribute_calls[:1]
-        return [*super().actions(purpose), *own]
+    def compare(self, wanted: W, found: Resource, name: str) -> Changes:
+        if name in ("attributes", "health_check"):
+            return part_differences(wanted, found, name)
+        return super().compare(wanted, found, name)
 
     @operation()
     def attributes(self, aws: Account, name: Name) -> dict[str, str]:
@@ -200,6 +199,6 @@ def check_zones(subnets: Sequence[Resource]) -> None:
 
 
 def gateway_for(given: Mapping[str, Any]) -> tuple[str, ...]:
-    """For ``unnamed_needs``."""
+    """Return the kinds that a balancer needs without naming them: a public one, a gateway."""
     internal = str(given.get("scheme")).strip().lower() == "internal"
     return () if internal else ("aws_internet_gateway",)

@@ -80,9 +80,9 @@ class InstanceProfiles(AwsKind[AwsArguments]):
 
         return profile if emptied(profile) else self.until(aws, profile, "lose its role", emptied)
 
-    def remove(self, aws: Account, found: Resource) -> Resource:
+    def delete_and_wait(self, aws: Account, found: Resource) -> Resource:
         self.empty(aws, found)
-        return super().remove(aws, found)
+        return super().delete_and_wait(aws, found)
 
 
 profiles = InstanceProfiles()

@@ -1,7 +1,7 @@
 """What IAM's kinds share: the rules for names, paths and tags."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated, ClassVar
 
 from pydantic import AfterValidator
@@ -11,7 +11,8 @@ from salt_ext.aws.arguments import Tagged
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.kind import AwsKind, W
 from salt_ext.core.errors import InputError
-from salt_ext.core.plan import Step
+from salt_ext.core.plan import Plan
+from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource
 from salt_ext.core.values import Name
 
@@ -70,9 +71,10 @@ class IamKind(AwsKind[W]):
     def check_name(self, name: str) -> None:
         check_name(self.noun, name, self.longest_name)
 
-    def tag_steps(self, wanted: Tagged, found: Resource) -> Iterator[Step]:
+    def finish(self, reader: Reader, wanted: W, plan: Plan) -> Plan:
+        assert isinstance(wanted, Tagged)
         check_tags(wanted.tags)
-        return super().tag_steps(wanted, found)
+        return super().finish(reader, wanted, plan)
 
     def write_tags(
         self,

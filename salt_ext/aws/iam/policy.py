@@ -12,11 +12,13 @@ from salt_ext.aws.calls import Create, Delete, Tagging
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.iam import documents
 from salt_ext.aws.iam.kind import MISSING, TAKEN, IamKind, Path, check_tags
+from salt_ext.aws.reading import Read
 from salt_ext.core.dependents import dependent
+from salt_ext.core.details import detail
 from salt_ext.core.errors import InputError, ProviderError
 from salt_ext.core.fields import Api, Fixed, Required
 from salt_ext.core.operation import Found, operation
-from salt_ext.core.plan import Step
+from salt_ext.core.plan import Changes, Step
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, Where, label
 from salt_ext.core.survey import Survey
@@ -24,7 +26,7 @@ from salt_ext.core.values import Name, Text
 from salt_ext.core.wait import NotYet, within
 
 MOST_CHARACTERS, MOST_VERSIONS = 6144, 5
-_VERSIONS = "aws_iam_policy.old_versions"
+_VERSIONS = "aws_iam_policy.versions"
 
 
 class PolicyArgs(Tagged):
@@ -73,21 +75,33 @@ class Policy(IamKind[PolicyArgs]):
     deletion = Delete("delete_policy", "PolicyDeleted")
     tag_calls = Tagging("tag_policy", "untag_policy", "PolicyArn")
     guarded = True
-    reads = ("ListPolicies", "GetPolicy")
+    reading = Read(
+        "list_policies",
+        "Policies",
+        arn="iam:policy/.+",
+        params={"Scope": "Local", "MaxItems": 1000},
+    )
+    reads = ("GetPolicy",)
     calls = ("ListEntitiesForPolicy", "ListPolicyVersions", "DeletePolicyVersion")
 
     def read(self, aws: Account, names: Sequence[str] | None, where: Where) -> list[Resource]:
         """Only the listing turns a name into an ARN, and it shows neither tags nor description."""
         arns = [it for it in names or () if it.startswith("arn:") and ":iam::aws:" not in it]
         if names is None or any(not each.startswith("arn:") for each in names):
-            own = aws.iam.all("list_policies", "Policies", Scope="Local", MaxItems=1000)
+            own = self.reading.listing(aws, self.service)
             arns += [it["Arn"] for it in own if names is None or it["PolicyName"] in names]
         replies = (aws.iam.get_policy(PolicyArn=it, done=MISSING) for it in dict.fromkeys(arns))
         found = [self.convert(reply["Policy"]) for reply in replies if reply]
         return [{**each, "id": each["arn"]} for each in found]
 
-    def with_details(self, aws: Account, found: Resource) -> Resource:
-        return found | {"document": self.document(aws, found)}
+    @detail("document")
+    def _document(self, aws: Account, found: Resource, wanted: PolicyArgs | None) -> Resource:
+        """A plan that adds a version also learns the old ones, of which the oldest may go."""
+        held = self.document(aws, found)
+        differs = wanted and not documents.same(held, wanted.document)
+        return {"document": held} | (
+            {"old_versions": self._old_versions(aws, found)} if differs else {}
+        )
 
     def resolve(self, reader: Reader, wanted: PolicyArgs, found: Resource | None) -> PolicyArgs:
         document = documents.loaded(reader.cloud.host, wanted.document, "document")
@@ -99,21 +113,19 @@ class Policy(IamKind[PolicyArgs]):
             documents.warn(reader.cloud, "document", None, document)
         return wanted.but(document=document)
 
-    def detail(self, reader: Reader, wanted: PolicyArgs, found: Resource) -> Resource:
-        if not wanted.document:
-            return found
-        # A batched read may have been another state's.
-        reader.cloud.work.reads.setdefault((self.name, found["id"]), found)
-        held = reader.call("aws_iam_policy.document", name=found["id"])
-        documents.warn(reader.cloud, "document", held, wanted.document)
-        found = found | {"document": held}
-        if not documents.same(held, wanted.document):
-            found["old_versions"] = reader.call("aws_iam_policy.old_versions", name=found["id"])
+    def observe(self, reader: Reader, wanted: PolicyArgs, found: Resource) -> Resource:
+        if wanted.document:
+            documents.warn(reader.cloud, "document", found["document"], wanted.document)
         return found
+
+    def compare(self, wanted: PolicyArgs, found: Resource, name: str) -> Changes:
+        if name == "document":
+            return documents.changes(name, found[name], wanted.document)
+        return super().compare(wanted, found, name)
 
     def plan_update(self, wanted: PolicyArgs, found: Resource) -> Iterator[Step]:
         yield from self.tag_steps(wanted, found)
-        if changes := documents.changes("document", found["document"], wanted.document):
+        if changes := self.changes(wanted, found, "document"):
             step = self.step("set_document", found, changes, document=wanted.document)
             going = _pushed_out(found.get("old_versions", []))
             yield dataclasses.replace(
@@ -123,7 +135,7 @@ class Policy(IamKind[PolicyArgs]):
             )
 
     def holders(self, aws: Account, found: Resource) -> list[Resource]:
-        """What it is attached to, or is the boundary of."""
+        """Return the roles, users and groups that have it attached, or as their boundary."""
         sorts = "[PolicyRoles, PolicyUsers, PolicyGroups][] | [?@]"
         items = aws.iam.all("list_entities_for_policy", sorts, PolicyArn=found["id"], done=MISSING)
         return [
@@ -135,12 +147,12 @@ class Policy(IamKind[PolicyArgs]):
 
     def send_delete(self, aws: Account, found: Resource) -> Reply:
         # One that is in use keeps its versions, since the delete is going to be refused.
-        if (old := self.old_versions(aws, found)) and not self.holders(aws, found):
+        if (old := self._old_versions(aws, found)) and not self.holders(aws, found):
             self._delete_versions(aws, found, old)
         return super().send_delete(aws, found)
 
     def is_exported(self, survey: Survey, found: Resource) -> bool:
-        """Those that we made. The others belong to no region."""
+        """A policy belongs to no region, so only those that salt-ext made are exported."""
         return not survey.within and "token" in found["marks"]
 
     @operation()
@@ -173,7 +185,7 @@ class Policy(IamKind[PolicyArgs]):
             return documents.same(self.document(aws, found), document)
 
         def send() -> None:
-            self._delete_versions(aws, policy, _pushed_out(self.old_versions(aws, policy)))
+            self._delete_versions(aws, policy, _pushed_out(self._old_versions(aws, policy)))
             params = {"PolicyDocument": documents.text(document), "SetAsDefault": True}
             try:
                 self.call(aws, "create_policy_version", policy, sending=lambda: None, **params)
@@ -192,8 +204,7 @@ class Policy(IamKind[PolicyArgs]):
         aws.wait(f"IAM to take a version of {label(policy)}", send, self.timeout)
         return self.until(aws, policy, check=shows) | {"document": document}
 
-    @operation()
-    def old_versions(self, aws: Account, found: Found) -> list[str]:
+    def _old_versions(self, aws: Account, found: Resource) -> list[str]:
         """Return the ids of all versions but the default, the oldest first."""
         path = "Versions[?!IsDefaultVersion].VersionId"
         ids = aws.iam.all("list_policy_versions", path, PolicyArn=found["id"], done=MISSING)

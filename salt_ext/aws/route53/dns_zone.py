@@ -13,8 +13,10 @@ from salt_ext.aws.calls import Create, Delete, Tagging
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.failures import DENIED
 from salt_ext.aws.kind import AwsKind
+from salt_ext.aws.reading import Read
 from salt_ext.aws.route53 import record_sets
 from salt_ext.aws.route53.names import ZoneName, bare, escaped, is_zone_id, zone_name
+from salt_ext.core.details import detail
 from salt_ext.core.errors import InputError, NotFound, ProviderError
 from salt_ext.core.fields import Api, Ref, Selector
 from salt_ext.core.once import Attempt, CreateOnce, TokenSpent
@@ -82,10 +84,12 @@ class Zone(AwsKind[ZoneArgs]):
         "managed_by": "LinkedService.ServicePrincipal",
         **dict.fromkeys(("name_servers", "vpc_ids")),
     }
+    reading = Read("list_hosted_zones", "HostedZones", arn="route53:hostedzone/(.+)")
+    create_takes = ("vpcs", ...)
     creation = Create("create_hosted_zone", "HostedZone.Id", "HostedZoneExists")
     deletion = Delete("delete_hosted_zone", "HostedZoneDeleted", held=("HostedZoneNotEmpty",))
     tag_calls = Tagging("change_tags_for_resource", "change_tags_for_resource", "ResourceId")
-    reads = ("GetHostedZone", "ListHostedZones", "ListHostedZonesByName", "ListTagsForResources")
+    reads = ("GetHostedZone", "ListHostedZonesByName", "ListTagsForResources")
     calls = ("ChangeResourceRecordSets",)
     guarded, unique_name = True, False
 
@@ -101,7 +105,7 @@ class Zone(AwsKind[ZoneArgs]):
     def read(self, aws: Account, names: Sequence[str] | None, where: Where) -> list[Resource]:
         api = aws.api(self.service)
         if names is None or len(names) > 1:
-            items = api.all("list_hosted_zones", "HostedZones")
+            items = self.reading.listing(aws, self.service)
         elif is_zone_id(names[0]):
             items = api.all("get_hosted_zone", "[HostedZone][?Id]", Id=names[0], done=self.missing)
         else:
@@ -134,22 +138,17 @@ class Zone(AwsKind[ZoneArgs]):
             reply = {}
         return [*({"ResourceId": each} for each in ids), *reply.get("ResourceTagSets", ())]
 
-    def find(
-        self,
-        cloud: Account,
-        names: Sequence[str] | None = None,
-        where: Where | None = None,
-        dead: bool = False,
-    ) -> list[Resource]:
-        return super().find(cloud, names and [*map(zone_name, names)], where, dead)
+    def canonical_name(self, aws: Account, name: str) -> str:
+        return zone_name(super().canonical_name(aws, name))
 
     def call(self, aws: Account, call: str, found: Resource, **params: Any) -> Reply:
         return record_sets.call(aws, call, found, **params)
 
-    def with_details(self, aws: Account, found: Resource) -> Resource:
+    @detail()
+    def _servers_and_vpcs(self, aws: Account, found: Resource, wanted: None) -> Resource:
         reply = self.call(aws, "get_hosted_zone", found)
         here = [it for it in reply.get("VPCs", ()) if it.get("VPCRegion") == aws.session.region]
-        return found | {
+        return {
             "name_servers": reply.get("DelegationSet", {}).get("NameServers", []),
             "vpc_ids": sorted(each["VPCId"] for each in here),
         }
@@ -170,24 +169,20 @@ class Zone(AwsKind[ZoneArgs]):
         ]
         return [it for it in zones if it and (it["id"] == wanted.name or vpcs & {*it["vpc_ids"]})]
 
-    def absent(self, reader: Reader, wanted: ZoneArgs) -> Plan:
+    def plan_absent(self, reader: Reader, wanted: ZoneArgs, matches: list[Resource]) -> Plan:
         if not wanted.given("private", "vpcs") and not is_zone_id(wanted.name):
             for each in reader.matches(self.name, wanted.name, private=True):
                 reader.cloud.warn(
                     f"The private zone {label(each)} is left alone. To delete it, give `vpcs` or "
                     "`private: True`."
                 )
-        return super().absent(reader, wanted)
+        return super().plan_absent(reader, wanted, matches)
 
     def check_name(self, name: str) -> None:
         if is_zone_id(name):
             raise NotFound(f"No hosted zone has the id {name}. To create one, give its domain.")
         if not re.fullmatch(r"([^.*]{1,63}\.)*[^.*]{1,63}", name) or "://" in name:
             raise InputError(f"{name!r:.80} is no domain. Name the zone like example.com.")
-
-    @property
-    def create_arguments(self) -> list[str]:
-        return ["vpcs", *super().create_arguments]
 
     def planned(self, wanted: ZoneArgs) -> Resource:
         vpcs = wanted.vpcs or []
@@ -204,7 +199,7 @@ class Zone(AwsKind[ZoneArgs]):
                 dataclasses.replace(step, cuts=True) if leaving and "vpcs" in step.changes else step
             )
 
-    def plan_removal(self, reader: Reader, wanted: ZoneArgs, found: Resource) -> Iterator[Step]:
+    def plan_delete(self, reader: Reader, wanted: ZoneArgs, found: Resource) -> Iterator[Step]:
         """The validation records that salt-ext wrote go with their zone."""
         ends = [
             (_RECORD, each["id"])

@@ -43,7 +43,7 @@ def escaped(name: str) -> str:
 
 
 def is_zone_id(text: str) -> bool:
-    return bool(re.fullmatch(r"(/hostedzone/)?[A-Z0-9]+", text))
+    return bool(re.fullmatch(r"((/|arn:[\w-]+:route53:::)hostedzone/)?[A-Z0-9]+", text))
 
 
 def _record_type(value: str) -> str:

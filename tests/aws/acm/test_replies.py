@@ -2,14 +2,14 @@
 
 import pytest
 
-from salt_ext.core import dependents, registry
-from salt_ext.core.errors import InputError
+from salt_ext.core import dependents, planner, registry
+from salt_ext.core.errors import CloudError
 
 
 def plan(kind_name, item, more=(), **given):
     kind = registry.kind(kind_name)
     found = kind.convert(item) | {"tags": {}, **dict(more)}
-    return kind.plan(kind.arguments.check({"name": "web", **given}), found)
+    return planner.steps_for(kind, None, kind.arguments.check({"name": "web", **given}), found)
 
 
 def test_a_certificate_as_acm_describes_it():
@@ -25,7 +25,7 @@ def test_a_certificate_as_acm_describes_it():
     assert plan("aws_certificate", item | {"Status": "A_NEW_STATE"}, **given) == []
     curve = item | {"Status": "ISSUED", "KeyAlgorithm": "EC-prime256v1"}
     assert plan("aws_certificate", curve, **given | {"key_algorithm": "ec_prime256v1"}) == []
-    with pytest.raises(InputError, match=r"VALIDATION_TIMED_OUT.*replace: True"):
+    with pytest.raises(CloudError, match=r"VALIDATION_TIMED_OUT.*replace: True"):
         plan("aws_certificate", item | {"Status": "VALIDATION_TIMED_OUT"}, **given)
 
 

@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 
-from salt_ext.core import registry
+from salt_ext.core import planner, registry
 from tests.aws.autoscaling.helpers import balancer_of, converges, ok, refused
 from tests.support.minion import state
 from tests.support.stack import named, tags_of
@@ -180,8 +180,11 @@ def test_bad_input_creates_nothing(cloud, apply, arguments, words):
 def test_a_reply_with_no_health_check():
     kind = registry.kind("aws_elb")
     found = kind.convert({"LoadBalancerName": "web"}) | {"tags": {}}
-    assert kind.plan(kind.arguments.check({"name": "web"}), found) == []
-    (step,) = kind.plan(
-        kind.arguments.check({"name": "web", "health_check": {"target": "tcp:80"}}), found
+    assert planner.steps_for(kind, None, kind.arguments.check({"name": "web"}), found) == []
+    (step,) = planner.steps_for(
+        kind,
+        None,
+        kind.arguments.check({"name": "web", "health_check": {"target": "tcp:80"}}),
+        found,
     )
     assert step.changes == {"health_check": {"old": {"target": None}, "new": {"target": "TCP:80"}}}

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from salt_ext.aws.arguments import Tagged, spelled
 from salt_ext.aws.elbv2.kind import HOME, Attributes, Port, Scheme
 from salt_ext.aws.elbv2.load_balancer import forms
+from salt_ext.aws.nulls import NullAware
 from salt_ext.core.arguments import Model
 from salt_ext.core.errors import InputError
 from salt_ext.core.fields import Api, Fixed, Place, Ref, Required
@@ -216,7 +217,7 @@ class Listener(Action):
         raise InputError(f"Bad listener on port {self.port}: {reason}.")
 
 
-class BalancerArgs(Tagged):
+class BalancerArgs(Tagged, NullAware):
     never_null = ("scheme",)
 
     vpc: Annotated[Name | None, HOME, Place] = None

@@ -12,11 +12,22 @@ from salt_ext.aws.elbv2 import kind as balancing
 from salt_ext.aws.elbv2.load_balancer import forms
 from salt_ext.aws.elbv2.load_balancer.arguments import BalancerArgs, Listener
 from salt_ext.aws.elbv2.load_balancer.listeners import READS, WRITES, Listeners
+from salt_ext.aws.reading import Read
 from salt_ext.core import registry
+from salt_ext.core.details import detail
 from salt_ext.core.errors import InputError
 from salt_ext.core.fields import Argument, Ref
+from salt_ext.core.kind import REPLACE_IT
 from salt_ext.core.operation import Found, operation
-from salt_ext.core.plan import Changes, Step, change, is_planned, part_differences, plain, target_of
+from salt_ext.core.plan import (
+    Changes,
+    Step,
+    change,
+    is_planned,
+    merged,
+    plain,
+    target_of,
+)
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, label
 from salt_ext.core.survey import State, Survey
@@ -78,7 +89,13 @@ class LoadBalancer(balancing.V2Kind[BalancerArgs]):
 
     name, noun, arguments = "aws_load_balancer", "load balancer", BalancerArgs
     key, missing, timeout = "LoadBalancerArn", ("LoadBalancerNotFound",), 900.0
-    listing = ("describe_load_balancers", "LoadBalancers")
+    reading = Read(
+        "describe_load_balancers",
+        "LoadBalancers",
+        arn="elasticloadbalancing:loadbalancer/.+/.+/.+",
+        by="Names",
+    )
+    failed_states: ClassVar = {"failed": REPLACE_IT}
     attribute_calls = ("describe_load_balancer_attributes", "modify_load_balancer_attributes")
     outputs: ClassVar = {
         "id": key,
@@ -97,9 +114,10 @@ class LoadBalancer(balancing.V2Kind[BalancerArgs]):
         "LoadBalancerReady",
         name="Name",
         conflicts=("DuplicateLoadBalancerName",),
+        needs=attribute_calls[1:],
     )
     deletion = Delete("delete_load_balancer", "LoadBalancersDeleted")
-    reads = READS
+    reads = (*balancing.V2Kind.reads, attribute_calls[0], *READS)
     calls = (*balancing.ON_FIRST_USE, *balancing.ON_PLACEMENT)
 
     set_security_groups = Update(
@@ -110,8 +128,14 @@ class LoadBalancer(balancing.V2Kind[BalancerArgs]):
         "set_ip_address_type", "ip_address_type", text="Switch IPv6 on or off."
     )
 
-    def with_details(self, aws: Account, found: Resource) -> Resource:
-        return super().with_details(aws, found) | {"listeners": Listeners(aws, found).read()}
+    @detail("listeners")
+    def _listeners(self, aws: Account, found: Resource, wanted: BalancerArgs | None) -> Resource:
+        """Rules and certificates cost calls, so a state reads them only where it gives them."""
+        if wanted is None:
+            return {"listeners": Listeners(aws, found).read()}
+        rules = [each.port for each in wanted.listeners or () if each.rules is not None]
+        secure = [it.port for it in wanted.listeners or () if it.extra_certificates is not None]
+        return {"listeners": Listeners(aws, found).read(rules, secure)}
 
     def users(self, aws: Account, argument: Argument, value: Any) -> list[Resource]:
         """The first argument that names a group, or a certificate, answers for all that do."""
@@ -149,29 +173,17 @@ class LoadBalancer(balancing.V2Kind[BalancerArgs]):
                 _check_group(target_of(name), wanted.type, home)
         return wanted
 
-    def detail(self, reader: Reader, wanted: BalancerArgs, found: Resource) -> Resource:
-        found = dict(found)
-        # A batched read may have been another state's.
-        reader.cloud.work.reads.setdefault((self.name, found["id"]), dict(found))
-        if wanted.attributes:
-            found["attributes"] = reader.call(f"{self.name}.attributes", name=found["id"])
-        if (given := wanted.listeners) is not None:
-            found["listeners"] = reader.call(
-                f"{self.name}.listeners",
-                name=found["id"],
-                rules=[each.port for each in given if each.rules is not None],
-                certificates=[each.port for each in given if each.extra_certificates is not None],
-            )
-            _warn_of_lost_logins(reader, given, found["listeners"])
+    def observe(self, reader: Reader, wanted: BalancerArgs, found: Resource) -> Resource:
+        if wanted.listeners:
+            _warn_of_lost_logins(reader, wanted.listeners, found["listeners"])
         return found
 
     def immovable(self, wanted: BalancerArgs, found: Resource) -> Changes:
         changes = super().immovable(wanted, found) | balancing.other_vpc(wanted.subnets, found)
-        old, new = found["security_group_ids"], wanted.security_groups
-        if found["type"] == "network" and new is not None and bool(old) != bool(new):
-            changes |= change("security_groups", old, new)
-        if found["state"] == "failed" and wanted.subnets:
-            changes |= change("state", "failed", "active")
+        if found["type"] == "network" and bool(found["security_group_ids"]) != bool(
+            wanted.security_groups
+        ):
+            changes |= self.changes(wanted, found, "security_groups")
         return changes
 
     def check_name(self, name: str) -> None:
@@ -187,12 +199,19 @@ class LoadBalancer(balancing.V2Kind[BalancerArgs]):
         if found["state"] == "provisioning":
             yield self.step("wait_active", found, {})
         yield from super().plan_update(wanted, found)
-        if changes := part_differences(wanted, found, "attributes"):
+        if changes := self.changes(wanted, found, "attributes"):
             yield self.step("set_attributes", found, changes, attributes=wanted.attributes)
-        if wanted.listeners is None:
-            return
+        if self.changes(wanted, found, "listeners"):
+            yield from self._listener_steps(wanted, found)
+
+    def compare(self, wanted: BalancerArgs, found: Resource, name: str) -> Changes:
+        if name == "listeners":
+            return merged(step.changes for step in self._listener_steps(wanted, found))
+        return super().compare(wanted, found, name)
+
+    def _listener_steps(self, wanted: BalancerArgs, found: Resource) -> Iterator[Step]:
         held = {each["port"]: each for each in found["listeners"]}
-        for each in wanted.listeners:
+        for each in wanted.listeners or ():
             old = held.pop(each.port, None)
             form = each.form(found["type"], old)
             if before := forms.differing(form, old or {}):
@@ -204,21 +223,18 @@ class LoadBalancer(balancing.V2Kind[BalancerArgs]):
             step = self.step("delete_listener", found, _listener_change(port, old, None), port=port)
             yield dataclasses.replace(step, cuts=True)
 
-    def check_free(
-        self,
-        reader: Reader,
-        verb: str,
-        found: Resource,
-        blockers: Callable[[Resource], list[Resource]],
-    ) -> None:
-        super().check_free(reader, verb, found, blockers)
-        if is_planned(found["id"]):
-            return
-        if reader.call(f"{self.name}.attributes", name=found["id"]).get(_PROTECTION) == "true":
+    def plan_delete(self, reader: Reader, wanted: BalancerArgs, found: Resource) -> Iterator[Step]:
+        held = (
+            {}
+            if is_planned(found["id"])
+            else reader.call(f"{self.name}.attributes", name=found["id"])
+        )
+        if held.get(_PROTECTION) == "true":
             raise InputError(
-                f"Cannot {verb} {self.noun} {label(found)}: it has deletion protection. First "
-                f"apply `attributes: {{{_PROTECTION}: False}}`."
+                f"Cannot delete or replace {self.noun} {label(found)}: it has deletion protection. "
+                f"First apply `attributes: {{{_PROTECTION}: False}}`."
             )
+        return super().plan_delete(reader, wanted, found)
 
     def is_exported(self, survey: Survey, found: Resource) -> bool:
         if not super().is_exported(survey, found):

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, model_validator
 from salt_ext.aws.arguments import Tagged, spelled, to_api
 from salt_ext.aws.client import Reply
 from salt_ext.aws.elbv2.kind import HOME, Attributes, Port
+from salt_ext.aws.nulls import NullAware
 from salt_ext.core.arguments import Model
 from salt_ext.core.deferred import UNKNOWN
 from salt_ext.core.fields import Api, Fixed, Place, Ref
@@ -99,7 +100,7 @@ class Settings(Model):
             self.require("create a target group", "vpc", "port")
 
 
-class TargetGroupArgs(Settings, Tagged):
+class TargetGroupArgs(Settings, Tagged, NullAware):
     deregistration_delay: Count | None = None
     """Seconds that a leaving target is drained for."""
     attributes: Attributes | None = None

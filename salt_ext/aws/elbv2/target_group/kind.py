@@ -21,12 +21,14 @@ from salt_ext.aws.elbv2.target_group.arguments import (
     Targets,
 )
 from salt_ext.aws.elbv2.target_group.targets import Registration
+from salt_ext.aws.reading import Read
 from salt_ext.aws.tagging import Tags
 from salt_ext.core import registry
+from salt_ext.core.details import detail
 from salt_ext.core.errors import InputError
 from salt_ext.core.fields import Ref
 from salt_ext.core.operation import Found, operation
-from salt_ext.core.plan import Plan, Step, change, part_differences, plain
+from salt_ext.core.plan import Changes, Plan, Step, change, merged, plain
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, mark_of, without_none
 from salt_ext.core.survey import State, Survey
@@ -65,8 +67,15 @@ class TargetGroup(V2Kind[TargetGroupArgs]):
 
     name, noun, arguments = "aws_target_group", "target group", TargetGroupArgs
     key, missing = "TargetGroupArn", ("TargetGroupNotFound",)
-    listing = ("describe_target_groups", "TargetGroups")
+    reading = Read(
+        "describe_target_groups",
+        "TargetGroups",
+        arn="elasticloadbalancing:targetgroup/.+",
+        by="Names",
+    )
     attribute_calls = ("describe_target_group_attributes", "modify_target_group_attributes")
+    reads = (*V2Kind.reads, attribute_calls[0])
+    create_takes = (*Settings.model_fields, "tags")
     outputs: ClassVar = {
         "id": key,
         "arn": key,
@@ -82,6 +91,7 @@ class TargetGroup(V2Kind[TargetGroupArgs]):
         "TargetGroupExists",
         name="Name",
         conflicts=("DuplicateTargetGroupName",),
+        needs=attribute_calls[1:],
     )
     deletion = Delete("delete_target_group", "TargetGroupDeleted")
     may_lack = ("protocol_version",)
@@ -107,28 +117,25 @@ class TargetGroup(V2Kind[TargetGroupArgs]):
         )
         return wanted.but(targets=expanded)
 
-    def detail(self, reader: Reader, wanted: TargetGroupArgs, found: Resource) -> Resource:
-        found = dict(found)
-        # A batched read may have been another state's.
-        reader.cloud.work.reads.setdefault((self.name, found["id"]), dict(found))
-        if wanted.attributes:
-            found["attributes"] = reader.call(f"{self.name}.attributes", name=found["id"])
-        if wanted.targets is not None:
-            held = registrations.staying(reader.call(f"{self.name}.health", name=found["id"]))
-            others = {it.id for it in held if it.id.startswith("i-")} - {
-                it.id for it in wanted.targets
-            }
-            machines = reader.many("aws_instance", sorted(others))
-            members = {each["id"] for each in machines if each["auto_scaling_group"]}
-            found["targets"] = [each._asdict() for each in held if each.id not in members]
-        return found
+    @detail("targets", calls=[registrations.READ])
+    def _targets(self, aws: Account, found: Resource, wanted: TargetGroupArgs | None) -> Resource:
+        held = registrations.staying(registrations.read(aws, found))
+        return {"targets": [each._asdict() for each in held]}
 
-    def present(self, reader: Reader, wanted: TargetGroupArgs) -> Plan:
-        plan = super().present(reader, wanted)
+    def observe(self, reader: Reader, wanted: TargetGroupArgs, found: Resource) -> Resource:
+        """Leave the members of Auto Scaling groups out of the targets, unless they are listed."""
+        if wanted.targets is None:
+            return found
+        instances = {each["id"] for each in found["targets"] if each["id"].startswith("i-")}
+        others = reader.many("aws_instance", sorted(instances - {it.id for it in wanted.targets}))
+        members = {each["id"] for each in others if each["auto_scaling_group"]}
+        return found | {"targets": [it for it in found["targets"] if it["id"] not in members]}
+
+    def finish(self, reader: Reader, wanted: TargetGroupArgs, plan: Plan) -> Plan:
         if replacement.is_involved(plan):
-            wanted = self.resolve(reader, wanted, plan.resource)
-            plan.steps = replacement.without_gap(self, reader, wanted, plan)
-        return plan
+            resolved = self.resolve(reader, wanted, plan.resource)
+            plan.steps = replacement.without_gap(self, reader, resolved, plan)
+        return super().finish(reader, wanted, plan)
 
     def replace_blockers(
         self, reader: Reader, wanted: TargetGroupArgs, found: Resource
@@ -136,16 +143,12 @@ class TargetGroup(V2Kind[TargetGroupArgs]):
         """Return none, since ``replacement`` moves the group's users or says why it cannot."""
         return []
 
-    def plan_absent(self, reader: Reader, wanted: TargetGroupArgs, doomed: list[Resource]) -> Plan:
-        plan = super().plan_absent(reader, wanted, doomed)
-        name = doomed[0]["name"] if doomed else wanted.name
+    def plan_absent(self, reader: Reader, wanted: TargetGroupArgs, matches: list[Resource]) -> Plan:
+        plan = super().plan_absent(reader, wanted, matches)
+        name = matches[0]["name"] if matches else wanted.name
         if stand_in := replacement.stand_in_of(reader, name):
             plan.steps.append(self.delete_step(stand_in))
         return plan
-
-    @property
-    def create_arguments(self) -> list[str]:
-        return [*Settings.model_fields, "tags"]
 
     def planned(self, wanted: TargetGroupArgs) -> Resource:
         parts = {"health_check": plain(wanted.health_check) or {}, "attributes": {}, "targets": []}
@@ -159,10 +162,15 @@ class TargetGroup(V2Kind[TargetGroupArgs]):
     def plan_update(self, wanted: TargetGroupArgs, found: Resource) -> Iterator[Step]:
         yield from super().plan_update(wanted, found)
         for part in ("health_check", "attributes"):
-            if changes := part_differences(wanted, found, part):
+            if changes := self.changes(wanted, found, part):
                 yield self.step(f"set_{part}", found, changes, **wanted.given(part))
-        if wanted.targets is not None:
-            yield from self._target_steps(wanted.targets, found)
+        if self.changes(wanted, found, "targets"):
+            yield from self._target_steps(wanted.targets or [], found)
+
+    def compare(self, wanted: TargetGroupArgs, found: Resource, name: str) -> Changes:
+        if name == "targets":
+            return merged(step.changes for step in self._target_steps(wanted.targets or [], found))
+        return super().compare(wanted, found, name)
 
     def _target_steps(self, targets: list[Target], found: Resource) -> Iterator[Step]:
         def shown(listed: list[Registration]) -> list[Any]:
@@ -230,7 +238,7 @@ class TargetGroup(V2Kind[TargetGroupArgs]):
 
         return registrations.expanded(targets, group["target_type"], named)
 
-    @operation("RegisterTargets", "aws_instance.list", example="web web-1")
+    @operation("RegisterTargets", "aws_instance.list", needed_with=["targets"], example="web web-1")
     def register(
         self, aws: Account, group: Found, targets: Targets, wait: Flag = True
     ) -> list[Resource]:
@@ -245,7 +253,7 @@ class TargetGroup(V2Kind[TargetGroupArgs]):
             registrations.wait_healthy(aws, group, wanted)
         return registrations.read(aws, group)
 
-    @operation("DeregisterTargets", example="web web-1")
+    @operation("DeregisterTargets", needed_with=["targets"], example="web web-1")
     def deregister(
         self, aws: Account, group: Found, targets: Targets, wait: Flag = True
     ) -> list[Resource]:
@@ -263,7 +271,9 @@ class TargetGroup(V2Kind[TargetGroupArgs]):
         registrations.deregister(aws, group, going, wait)
         return registrations.read(aws, group)
 
-    @operation(f"{handover.BALANCER}.list", f"{handover.SCALING_GROUP}.list")
+    @operation(
+        f"{handover.BALANCER}.list", f"{handover.SCALING_GROUP}.list", needed_with=["replace"]
+    )
     def used_by(self, aws: Account, group: Found) -> list[Resource]:
         """Return the balancers that forward to the group, and the Auto Scaling groups in it."""
         balancers = {it.balancer["id"]: it.balancer for it in handover.routes_to(aws, group)}
@@ -276,7 +286,7 @@ class TargetGroup(V2Kind[TargetGroupArgs]):
             for each in found
         ]
 
-    @operation(*handover.CALLS, example="blue green")
+    @operation(*handover.CALLS, needed_with=["replace"], example="blue green")
     def hand_over(
         self,
         aws: Account,

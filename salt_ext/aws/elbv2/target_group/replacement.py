@@ -15,9 +15,9 @@ from salt_ext.aws.elbv2.target_group.arguments import HealthCheck, Settings, Tar
 from salt_ext.core.dependents import listed
 from salt_ext.core.errors import Blocked
 from salt_ext.core.kind import Kind
-from salt_ext.core.plan import SELF, Plan, Step, change, part_differences, plain, planned_id
+from salt_ext.core.plan import SELF, Plan, Step, change, plain, planned_id
 from salt_ext.core.reader import Reader
-from salt_ext.core.resource import Resource, digest, label, is_ours, mark_of
+from salt_ext.core.resource import Resource, digest, is_ours, label, mark_of
 
 _KIND = "aws_target_group"
 _UNFINISHED, _STANDS_IN_FOR = "handover", "stands-in-for"
@@ -87,7 +87,7 @@ def without_gap(
             return steps
         _check(kind, reader, wanted, found, users)
         if stand_in and (
-            kind.immovable(wanted, stand_in) or part_differences(wanted, stand_in, "health_check")
+            kind.immovable(wanted, stand_in) or kind.changes(wanted, stand_in, "health_check")
         ):
             before, stand_in = [*_back(wanted.but(targets=None), name, stand_in)], None
         before += _away(wanted, found, stand_in)

@@ -11,7 +11,7 @@ from salt_ext.aws.iam.role.arguments import POLICY, SETTINGS, RoleArgs
 from salt_ext.aws.iam.role.functions import RoleFunctions, is_policy
 from salt_ext.core import dependents
 from salt_ext.core.errors import InputError
-from salt_ext.core.plan import Plan, Resolved, Step, change, differences
+from salt_ext.core.plan import Changes, Plan, Resolved, Step, change, merged
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource
 from salt_ext.core.survey import State, Survey
@@ -88,12 +88,11 @@ class Role(RoleFunctions):
             permissions_boundary=wanted.permissions_boundary and arn(wanted.permissions_boundary),
         )
 
-    def present(self, reader: Reader, wanted: RoleArgs) -> Plan:
-        plan = super().present(reader, wanted)
+    def finish(self, reader: Reader, wanted: RoleArgs, plan: Plan) -> Plan:
         if plan.resource and _profile_removal(wanted.name) in plan.steps:
             verb, found = "take the instance profile from", plan.resource
             self.check_free(reader, verb, found, lambda it: self.blockers(reader, wanted, it))
-        return plan
+        return super().finish(reader, wanted, plan)
 
     def planned(self, wanted: RoleArgs) -> Resource:
         wanted = wanted.but(trust_policy=wanted.trust_policy or documents.EC2_MAY_ASSUME)
@@ -106,26 +105,43 @@ class Role(RoleFunctions):
         step.arguments["instance_profile"] = wanted.instance_profile
         yield step
 
+    def compare(self, wanted: RoleArgs, found: Resource, name: str) -> Changes:
+        if name == "trust_policy":
+            return documents.changes(name, found[name], wanted.trust_policy)
+        if name in ("instance_profile", "policies", "managed_policies"):
+            return merged(step.changes for step in self._steps_for(name, wanted, found))
+        return super().compare(wanted, found, name)
+
     def plan_update(self, wanted: RoleArgs, found: Resource) -> Iterator[Step]:
-        # First, since EC2 takes longest to learn of it.
-        yield from self._profile_steps(wanted, found)
+        # The profile comes first, since EC2 takes longest to learn of it.
+        if self.changes(wanted, found, "instance_profile"):
+            yield from self._profile_steps(wanted, found)
         yield from self.tag_steps(wanted, found)
         if (trust := wanted.trust_policy) and documents.size(trust) > MOST_TRUST:
             raise InputError(f"`trust_policy` is over {MOST_TRUST} characters. Shorten it.")
-        if changes := documents.changes("trust_policy", found["trust_policy"], trust):
+        if changes := self.changes(wanted, found, "trust_policy"):
             yield self.step("set_trust_policy", found, changes, document=trust)
-        if changes := differences(wanted, found, *SETTINGS):
+        if changes := self.changes(wanted, found, *SETTINGS):
             yield self.step("update", found, changes, **wanted.given(*changes))
-        if wanted.policies is not None:
-            yield from self.inline_steps(wanted.policies, found, wanted.purge)
-        if (managed := wanted.managed_policies) is not None:
-            held = found["managed_policies"]
-            for arn in (arn for arn in dict.fromkeys(managed) if arn not in held):
-                changes = change("managed_policies", [], [arn])
-                yield self.step("attach_policy", found, changes, policy=arn)
-            for arn in (arn for arn in held if wanted.purge and arn not in managed):
-                changes = change("managed_policies", [arn], [])
-                yield _cutting(self.step("detach_policy", found, changes, policy=arn))
+        for name in ("policies", "managed_policies"):
+            if self.changes(wanted, found, name):
+                yield from self._steps_for(name, wanted, found)
+
+    def _steps_for(self, name: str, wanted: RoleArgs, found: Resource) -> Iterator[Step]:
+        """Yield the steps for an argument that is changed part by part."""
+        if name == "policies":
+            return self.inline_steps(wanted.policies or {}, found, wanted.purge)
+        planning = self._profile_steps if name == "instance_profile" else self._managed_steps
+        return planning(wanted, found)
+
+    def _managed_steps(self, wanted: RoleArgs, found: Resource) -> Iterator[Step]:
+        managed, held = wanted.managed_policies or [], found["managed_policies"]
+        for arn in (arn for arn in dict.fromkeys(managed) if arn not in held):
+            changes = change("managed_policies", [], [arn])
+            yield self.step("attach_policy", found, changes, policy=arn)
+        for arn in (arn for arn in held if wanted.purge and arn not in managed):
+            changes = change("managed_policies", [arn], [])
+            yield _cutting(self.step("detach_policy", found, changes, policy=arn))
 
     def _profile_steps(self, wanted: RoleArgs, found: Resource) -> Iterator[Step]:
         held = wanted.name in found["instance_profiles"]
@@ -160,13 +176,13 @@ class Role(RoleFunctions):
         # Writing first takes away no wanted right meanwhile, where there is room for both sets.
         yield from puts + deletes if meanwhile <= MOST_INLINE else deletes + puts
 
-    def plan_delete(self, wanted: RoleArgs, found: Resource) -> Iterator[Step]:
+    def plan_delete(self, reader: Reader, wanted: RoleArgs, found: Resource) -> Iterator[Step]:
         """The instance profile of the role's name goes with the role."""
         own = [(instance_profile.KIND, found["id"])] * (found["id"] in found["instance_profiles"])
         yield dataclasses.replace(self.delete_step(found), ends=own)
 
-    def absent(self, reader: Reader, wanted: RoleArgs) -> Plan:
-        plan = super().absent(reader, wanted)
+    def plan_absent(self, reader: Reader, wanted: RoleArgs, matches: list[Resource]) -> Plan:
+        plan = super().plan_absent(reader, wanted, matches)
         # A profile has no marks, so one that holds no role goes only with its role, or by name.
         named = not wanted.stack and not reader.run.options.destroying
         if plan.resource and wanted.name in plan.resource["instance_profiles"]:
@@ -178,26 +194,25 @@ class Role(RoleFunctions):
         return plan
 
     def holders(self, aws: Account, found: Resource) -> list[Resource]:
-        """The machines of this region that have it. They name a profile, and not the role."""
+        """Return the machines of this region that have the role, by way of one of its profiles."""
         return [
             each
             for name in (found["instance_profiles"] if aws.session.region else ())
             for each in dependents.naming(aws, self.name, {**found, "id": name, "name": name})
         ]
 
-    def export(self, survey: Survey) -> Iterator[State]:
-        """Those that the region's machines use. IAM's other roles belong to no region."""
-        machines = [] if survey.within else [it for kind in _MACHINES for it in survey.all(kind)]
-        used = {each["instance_profile"] for each in machines} - {None}
-        for found in survey.call(f"{self.name}.list", names=sorted(used)):
-            values = {key: found[key] for key in ("trust_policy", "policies", "managed_policies")}
-            values |= {key: found[key] or None for key in (*SETTINGS, "tags")}
-            values["managed_policies"] = [_handle(survey, it) for it in found["managed_policies"]]
-            values["instance_profile"] = (
-                None if found["name"] in found["instance_profiles"] else False
-            )
-            values["path"] = None if found["path"] == "/" else found["path"]
-            yield State(f"{self.name}.present", found["name"], found["id"], values)
+    def is_exported(self, survey: Survey, found: Resource) -> bool:
+        """A role belongs to no region, so only those that the region's machines use count."""
+        machines = () if survey.within else (it for kind in _MACHINES for it in survey.all(kind))
+        return any(each["instance_profile"] == found["name"] for each in machines)
+
+    def exported(self, survey: Survey, found: Resource) -> State:
+        values = {key: found[key] for key in ("trust_policy", "policies", "managed_policies")}
+        values |= {key: found[key] or None for key in (*SETTINGS, "tags")}
+        values["managed_policies"] = [_handle(survey, it) for it in found["managed_policies"]]
+        values["instance_profile"] = None if found["name"] in found["instance_profiles"] else False
+        values["path"] = None if found["path"] == "/" else found["path"]
+        return State(f"{self.name}.present", found["name"], found["id"], values)
 
 
 def _handle(survey: Survey, arn: str) -> str:

@@ -21,6 +21,7 @@ from salt_ext.aws.iam.kind import (
     is_name,
 )
 from salt_ext.aws.iam.role.arguments import POLICY, SETTINGS, Duration, RoleArgs
+from salt_ext.aws.reading import Read
 from salt_ext.core import registry
 from salt_ext.core.errors import NotFound, ProviderError
 from salt_ext.core.once import Attempt, CreateOnce
@@ -43,12 +44,13 @@ class RoleFunctions(IamKind[RoleArgs]):
         "instance_profiles": "sort(InstanceProfileList[].InstanceProfileName || `[]`)",
         "policies": None,
     }
+    reading = Read("list_roles", "Roles", arn="iam:role/(?:.*/)?([^/]+)", params={"MaxItems": 1000})
     creation = Create("create_role", None, "RoleExists")
     deletion = Delete("delete_role", "RoleDeleted")
     tag_calls = Tagging("tag_role", "untag_role", "RoleName")
     reads = (
         *("GetRole", "ListRolePolicies", "GetRolePolicy", "ListAttachedRolePolicies"),
-        *("ListRoles", "GetAccountAuthorizationDetails", "ListInstanceProfilesForRole"),
+        *("GetAccountAuthorizationDetails", "ListInstanceProfilesForRole"),
         *("GetInstanceProfile", "ListInstanceProfiles"),
     )
     calls = ("DeleteRolePolicy", "DetachRolePolicy")
@@ -60,7 +62,7 @@ class RoleFunctions(IamKind[RoleArgs]):
 
     def read(self, aws: Account, names: Sequence[str] | None, where: Where) -> list[Resource]:
         if names is None or len(names) >= MANY:
-            listed = {r["RoleName"]: r for r in aws.iam.all("list_roles", "Roles", MaxItems=1000)}
+            listed = {r["RoleName"]: r for r in self.reading.listing(aws, self.service)}
             call = "get_account_authorization_details"
             try:
                 details = aws.iam.all(call, "RoleDetailList", Filter=["Role"], MaxItems=1000)
@@ -73,12 +75,12 @@ class RoleFunctions(IamKind[RoleArgs]):
         items = (_whole_role(aws, name) for name in names if is_name(name, self.longest_name))
         return [self.convert(item) for item in items if item]
 
-    def remove(self, aws: Account, found: Resource) -> Resource:
+    def delete_and_wait(self, aws: Account, found: Resource) -> Resource:
         # First, so that a killed run leaves no profile without its role.
         own = profiles.find_one(aws, found["name"])
         if own and own["role"] == found["name"]:
-            profiles.remove(aws, own)
-        return super().remove(aws, found)
+            profiles.delete_and_wait(aws, own)
+        return super().delete_and_wait(aws, found)
 
     def send_delete(self, aws: Account, found: Resource) -> Reply:
         # On every try, since a part that was just added may show late.
@@ -243,7 +245,7 @@ class RoleFunctions(IamKind[RoleArgs]):
     def delete_instance_profile(self, aws: Account, name: Name) -> Resource | None:
         """Delete an instance profile. Its role stays."""
         found = profiles.find_one(aws, name)
-        return found and profiles.remove(aws, found)
+        return found and profiles.delete_and_wait(aws, found)
 
     def _remove_policies(
         self, aws: Account, role: Resource, inline: Sequence[str], managed: Sequence[str]

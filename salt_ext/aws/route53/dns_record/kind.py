@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
+from salt_ext.aws.client import Account
 from salt_ext.aws.route53.dns_record.arguments import RecordArgs
 from salt_ext.aws.route53.dns_record.operations import (
     DEFAULT_TTL,
@@ -16,9 +17,10 @@ from salt_ext.aws.route53.dns_record.operations import (
 )
 from salt_ext.aws.route53.names import TYPES, bare, check_within, is_zone_id
 from salt_ext.aws.route53.record_sets import key_of, only_validates
-from salt_ext.core import registry
+from salt_ext.core import planner, registry
 from salt_ext.core.deferred import Reference
 from salt_ext.core.errors import InputError, NotFound
+from salt_ext.core.fields import Argument
 from salt_ext.core.plan import (
     Changes,
     Plan,
@@ -112,7 +114,7 @@ class Record(Operations):
         namesakes = self._namesakes(reader, wanted.name, zone) if zone else []
         return [each for each in namesakes if key_of(each) == wanted.key]
 
-    def referred(self, reader: Reader, reference: Reference) -> Resource | None:
+    def find_reference(self, reader: Reader, reference: Reference) -> Resource | None:
         if not {"zone", "type"} <= reference.scope.keys():
             return None
         wanted = RecordArgs.check({**reference.scope, "name": reference.name})
@@ -131,7 +133,7 @@ class Record(Operations):
             if each["copied_marks"].get("stack") == wanted.stack:
                 # While a state declares the record, another value is drift and no new owner.
                 each["marks"] = each.pop("copied_marks")
-        found = next(iter(self.mine(reader, wanted)), None)
+        found = next(iter(planner.to_manage(self, reader, wanted)), None)
         wanted = self.resolve(reader, wanted, found)
         # Weighted records have one TTL between them.
         weighted = (wanted.routing or (found and found["routing"])) == "weighted"
@@ -169,7 +171,7 @@ class Record(Operations):
         return next((each["ttl"] for each in others if each["ttl"] is not None), None)
 
     def _swap(self, wanted: RecordArgs, rivals: list[Resource]) -> Step:
-        """The create, in place of the records that cannot stay beside the new one."""
+        """Return the create, which also deletes the records that cannot stay beside the new one."""
         if not wanted.values and not wanted.alias:
             raise InputError("To create a DNS record, give `values` or `alias`.")
         if not wanted.routing:
@@ -209,12 +211,18 @@ class Record(Operations):
             forced_by=[forced_by],
         )
 
+    def compare(self, wanted: RecordArgs, found: Resource, name: str) -> Changes:
+        return (
+            _alias_changes(wanted, found)
+            if name == "alias"
+            else super().compare(wanted, found, name)
+        )
+
     def plan_update(self, wanted: RecordArgs, found: Resource) -> Iterator[Step]:
-        changes = differences(wanted, found, "values", "ttl", *_ROUTING)
-        if wanted.alias:
-            changes |= _alias_changes(wanted, found)
-            changes |= change("values", found["values"], None) if found["values"] else {}
-        elif found["alias"] and wanted.given("values", "ttl"):
+        changes = self.changes(wanted, found, "values", "ttl", "alias", *_ROUTING)
+        if changes and wanted.alias and found["values"]:
+            changes |= change("values", found["values"], None)
+        elif found["alias"] and changes.keys() & {"values", "ttl"}:
             wanted.require("turn an alias into a plain record", "values")
             changes |= change("alias", found["alias"], None)
         if changes:
@@ -251,9 +259,8 @@ class Record(Operations):
         for each in self._edited_by_hand(reader, wanted):
             # It counts as made by hand, so only a state that names it outright deletes it.
             del each["copied_marks"]
-        plan = super().absent(reader, wanted)
-        chunk = reader.run.chunk
-        if plan.steps and chunk.get("state") == self.name and chunk.get("values", ...) is None:
+        plan = planner.absent(self, reader, wanted)
+        if plan.steps and wanted.written_empty("values"):
             raise InputError(
                 "`values` is empty, so this state could delete a record that it does not mean. "
                 "Give the values or, to delete it whatever it holds, leave `values` out."
@@ -265,7 +272,7 @@ class Record(Operations):
         if mark_of(found, "stack"):
             return {}
         if not wanted.alias:
-            return differences(wanted, found, "values")
+            return self.changes(wanted, found, "values")
         alias = wanted.alias.but(evaluate_health=None)
         try:
             resolved = self.resolve(reader, wanted.but(alias=alias), found)
@@ -275,12 +282,12 @@ class Record(Operations):
             if re.match(rf"(dualstack\.)?(internal-)?{name}-\w+\.", bare(found["alias"] or "")):
                 return {}
             return change("alias", found["alias"], alias)
-        return _alias_changes(resolved, found)
+        return self.changes(resolved, found, "alias")
 
     def blockers(self, reader: Reader, wanted: RecordArgs, found: Resource) -> list[Resource]:
         return []
 
-    def plan_delete(self, wanted: RecordArgs, found: Resource) -> Iterator[Step]:
+    def plan_delete(self, reader: Reader, wanted: RecordArgs, found: Resource) -> Iterator[Step]:
         if _comes_with_zone(found):
             raise InputError("A zone's own NS record goes only with the zone. Drop this state.")
         changes = change("name", found["name"], None) | change("values", found["values"], None)
@@ -288,8 +295,10 @@ class Record(Operations):
         step = self.delete_step(found, wait=wanted.wait)
         yield dataclasses.replace(step, changes=changes)
 
-    def holds(self, resource: Resource, kind: str, target: Resource) -> bool:
-        return not _comes_with_zone(resource) and not only_validates(resource["marks"])
+    def users(self, aws: Account, argument: Argument, value: Any) -> list[Resource]:
+        """A zone's own NS and SOA records go with it, and so do our validation records."""
+        found = super().users(aws, argument, value)
+        return [it for it in found if not _comes_with_zone(it) and not only_validates(it["marks"])]
 
     def is_exported(self, survey: Survey, found: Resource) -> bool:
         """Not a certificate's validation record, nor those of a zone that a service manages."""

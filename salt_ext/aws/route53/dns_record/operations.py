@@ -45,7 +45,7 @@ def no_zone(zone: str) -> NotFound:
 
 class Operations(AwsKind[RecordArgs]):
     service = "route53"
-    reads = ("ListResourceRecordSets", *Zone.reads)
+    reads = ("ListResourceRecordSets", *Zone.reads, *Zone.reading.actions)
     calls = _CHANGING
 
     def read(self, aws: Account, names: Sequence[str] | None, where: Where) -> list[Resource]:
@@ -227,13 +227,14 @@ class Operations(AwsKind[RecordArgs]):
         }
         return {"Name": escaped(wanted.name), "Type": wanted.type, "AliasTarget": target}
 
-    def find_to_delete(self, aws: Account, name: str, **given: Any) -> list[Resource]:
+    def find_record(self, aws: Account, name: str, **given: Any) -> list[Resource]:
+        """Return what a direct call of ``delete`` would delete, for the gate."""
         place = (given.get(key) for key in ("zone", "private_zone", "type", "set_identifier"))
         home, key = self._locate(aws, name, *place)
         held = record_sets.read(aws, home, key.name) if home else {}
         return [record_sets.convert(home, held, key)] if home and key in held else []
 
-    @operation(*_CHANGING, example="www.example.com example.com A", destroys="find_to_delete")
+    @operation(*_CHANGING, example="www.example.com example.com A", destroys="find_record")
     def delete(
         self,
         aws: Account,
