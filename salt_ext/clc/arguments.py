@@ -168,8 +168,8 @@ class Spec(Model):
     """First name server. Used only to build."""
     secondary_dns: Annotated[Address | None, CreateOnly] = None
     """Second name server. Used only to build."""
-    password: Annotated[Text | None, CreateOnly, Hidden] = Field(None, repr=False)
-    """The administrator's password. Default: a generated one. Used only to build."""
+    password: Annotated[Text | None, Hidden] = Field(None, repr=False)
+    """The administrator's password, as the provider knows it. Default: a generated one."""
     source_server_password: Annotated[Text | None, CreateOnly, Hidden] = Field(None, repr=False)
     """The password of the server that `template` names."""
     managed_os: Annotated[Flag | None, Fixed] = None

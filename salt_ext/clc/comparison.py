@@ -1,7 +1,7 @@
 """How each argument of a state is compared with a server."""
 
 from salt_ext.clc.arguments import ServerArgs
-from salt_ext.core.plan import Changes, change, differences
+from salt_ext.core.plan import HIDDEN, Changes, change, differences
 from salt_ext.core.resource import Resource
 
 POLICIES = {
@@ -30,6 +30,8 @@ def compare(wanted: ServerArgs, found: Resource, name: str) -> Changes:
     if name == "ip_address":
         same = not found["private_ips"] or new in found["private_ips"]
         return {} if same else change(name, found["private_ip"], new)
+    if name == "password":
+        return change(name, HIDDEN, "(new value, hidden)") if found.get("other_password") else {}
     if name == "custom_fields":
         had = found[name]
         put = {key: value for key, value in new.items() if had.get(key, "") != value}

@@ -22,7 +22,7 @@ from salt_ext.core.errors import InputError
 from salt_ext.core.kind import Kind
 from salt_ext.core.operation import operation
 from salt_ext.core.resource import Resource, Where, mark_of
-from salt_ext.core.values import Count, Flag, Many, Name, StackName, Word
+from salt_ext.core.values import Count, Flag, Many, Name, StackName, Text, Word
 
 T = TypeVar("T")
 
@@ -189,6 +189,18 @@ class ServerFunctions(Kind[Account, ServerArgs]):
         """Set the description, and keep the mark at its end."""
         text = _required("description", description)
         return settings.set_description(clc, reads.select(clc, name, group, server_ids), text)
+
+    @operation()
+    def lacking_password(self, clc: Account, server_ids: ServerIds, password: Text) -> list[str]:
+        """Return the ids of those servers that have another password. No function returns one."""
+        servers = reads.select(clc, None, None, server_ids)
+        return [each["id"] for each in servers if settings.password_of(clc, each) != password]
+
+    @operation()
+    def set_password(self, clc: Account, server_ids: ServerIds, password: Text) -> list[str]:
+        """Set the administrator's password, and return the ids of the servers."""
+        settings.set_password(clc, reads.select(clc, None, None, server_ids), password)
+        return server_ids
 
     @operation(example="web custom_fields='{Owner: ops}'")
     def set_custom_fields(

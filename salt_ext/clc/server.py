@@ -323,11 +323,24 @@ def _detail(
     ports = {}
     if built and wanted.add_public_ip and wanted.public_ip_ports is not None:
         ports = reader.call("clc_server.get_public_ports", server_ids=built)
+    # The provider keeps the password of a system that it manages to itself.
+    asked = [each["id"] for each in servers if each["id"] in built and not each["managed_os"]]
+    stale = []
+    if asked and wanted.password:
+        stale = reader.call(
+            "clc_server.lacking_password", server_ids=asked, password=wanted.password
+        )
     if wanted.custom_fields:
         fields = reader.call("clc_server.custom_field_ids", custom_fields=wanted.custom_fields)
         wanted = wanted.but(custom_fields=fields)
     detailed = [
-        {**each, "lacks": lacking[each["id"]], "ports": ports.get(each["id"])} for each in servers
+        {
+            **each,
+            "lacks": lacking[each["id"]],
+            "ports": ports.get(each["id"]),
+            "other_password": each["id"] in stale,
+        }
+        for each in servers
     ]
     return wanted, detailed, claims
 

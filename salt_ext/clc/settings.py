@@ -1,4 +1,4 @@
-"""What can change on a built server: size, description, custom fields and policies."""
+"""What can change on a built server: size, description, password, custom fields and policies."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -40,6 +40,36 @@ def set_description(clc: Account, servers: Sequence[Resource], text: str) -> lis
     for each in servers:
         describe(clc, each, text, each["marks"])
     return reads.until(clc, servers, "show the new description", description=text)
+
+
+def password_of(clc: Account, found: Resource) -> str:
+    """Return the administrator's password. It is kept out of every later error message."""
+    send = partial(clc.get, clc.path("servers", found["id"], "credentials"))
+    clc.secrets.add(password := str(reads.past_lag(clc, found, send).get("password") or ""))
+    return password
+
+
+def set_password(clc: Account, servers: Sequence[Resource], password: str) -> None:
+    """The provider takes a new password only together with the current one."""
+    clc.secrets.add(password)
+
+    def lacks(found: Resource) -> bool:
+        return password_of(clc, found) != password
+
+    queued = {}
+    for each in servers:
+        if (current := password_of(clc, each)) == password:
+            continue
+        try:
+            queued[each["id"]] = _patch(
+                clc, each, password={"current": current, "password": password}
+            )
+        except ProviderError as error:
+            # A repeat of a call whose reply was lost no longer has the current password.
+            if error.code != "400" or not reads.shows(clc, each, lambda it: not lacks(it)):
+                raise
+    jobs.finish(clc, queued, "change the password of")
+    reads.finder().until_all(clc, servers, "show the new password", lambda it: not lacks(it))
 
 
 def set_custom_fields(

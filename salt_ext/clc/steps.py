@@ -177,6 +177,8 @@ def _needs(
         yield "resize", wanted.given(*size), changes
     if changes := kind.changes(wanted, found, "description"):
         yield "set_description", wanted.given("description"), changes
+    if changes := kind.changes(wanted, found, "password"):
+        yield "set_password", wanted.given("password"), changes
     if changes := kind.changes(wanted, found, "custom_fields"):
         yield "set_custom_fields", wanted.given("custom_fields"), changes
     for sort, arguments in POLICIES.items():

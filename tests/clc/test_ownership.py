@@ -17,7 +17,7 @@ RELEASED = f"Front [salt-ext name=web&token={TOKEN}&template=UBUNTU-14-64-TEMPLA
 def test_two_stacks_share_a_group_and_a_name(cloud, apply, holds, refused, salt):
     blue = apply("clc_server.present", **FLEET, stack="Blue.1")["server_ids"]
     green = apply("clc_server.present", **FLEET, profile={"stack": "green"})["server_ids"]
-    assert cloud.writes() == ["clc.create_server"] * 4
+    assert cloud.writes() == (["clc.create_server"] * 2 + ["clc.patch_server"] * 2) * 2
     stranger = cloud.clc.add_server("web")
     holds("clc_server.present", **FLEET, stack="green")
     assert [each["id"] for each in salt("clc_server.owned", "Blue.1")] == blue
@@ -88,3 +88,34 @@ def test_the_lock_carries_a_killed_build_to_another_machine(cloud, minion, apply
     assert stored["request"] == digest(
         {**request, "sourceServerId": cloud.clc.template, "memoryGB": 1}
     )
+
+
+def test_a_destroy_without_a_stack_removes_our_server_and_leaves_a_hand_made_one(cloud, infra):
+    found = cloud.clc.add_server("db")
+    sls = {name: state("clc_server.present", template="ubuntu") for name in ("web", "db")}
+    infra.ok("apply", sls)
+
+    infra.ok("destroy", sls, confirm=True)
+
+    assert cloud.true_ids("server") == [found]
+
+
+@pytest.mark.parametrize("stack", [{}, {"stack": "blue"}], ids=["alone", "stack"])
+def test_a_clone_is_neither_counted_nor_deleted(cloud, converges, holds, stack):
+    (first, _) = converges("clc_server.present", **FLEET, **stack)["server_ids"]
+    clone = cloud.clc.add_server("web", description=cloud.clc.server(first).description)
+
+    holds("clc_server.present", **FLEET, **stack)
+    converges("clc_server.absent", **FLEET, **stack, delete_data=True)
+
+    assert cloud.true_ids("server") == [clone]
+
+
+def test_a_count_deletes_a_hand_made_server_only_once_it_is_adopted(cloud, converges, refused):
+    for _ in range(3):
+        cloud.clc.add_server("web")
+
+    assert "adopt: True" in refused("clc_server.present", **FLEET)
+    converges("clc_server.present", **FLEET, adopt=True)
+
+    assert len(cloud.true_ids("server")) == 2

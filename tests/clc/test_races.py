@@ -66,12 +66,12 @@ def test_a_twin_that_surfaces_after_the_window_is_removed(cloud, clock, apply, c
     assert cloud.true_ids("server") == [TWO]
 
 
-def test_a_later_clone_with_the_same_mark_is_no_twin(cloud, clock, converges, refused):
+def test_a_later_clone_with_the_same_mark_is_no_twin(cloud, clock, converges, holds):
     converges("clc_server.present", **WEB)
     clock.sleep(7200)
     cloud.clc.add_server("web", description=cloud.clc.server(ONE).description)
 
-    assert f"{ONE}, {TWO}" in refused("clc_server.present", **WEB)
+    assert holds("clc_server.present", **WEB)["server_ids"] == [ONE]
 
 
 @pytest.mark.parametrize("pause", [0, 600])

@@ -56,7 +56,7 @@ def test_a_namesake_elsewhere_is_left_with_a_warning(cloud, highstate, apply, re
     for result in highstate(sls).unchanged().values():
         assert f"web ({web}) is left alone" in result["warnings"][0]
     moved = {"network_id": other, "ip_address": "10.8.0.50", "replace": True}
-    assert "did not build it" in refused("clc_server.present", **WEB, **moved)
+    assert "salt-ext did not create" in refused("clc_server.present", **WEB, **moved)
 
     gone = apply(
         "clc_server.absent", **WEB, server_ids=web, group="Default Group", network_id=there
@@ -68,8 +68,8 @@ def test_a_namesake_elsewhere_is_left_with_a_warning(cloud, highstate, apply, re
 @pytest.mark.parametrize(
     ("size", "order"),
     [
-        (None, "create add delete " * 3),
-        (2, "create create add add delete delete create add delete"),
+        (None, "create patch add delete " * 3),
+        (2, "create create patch patch add add delete delete create patch add delete"),
     ],
 )
 def test_a_fleet_is_replaced_in_batches_and_the_new_comes_first(cloud, converges, size, order):
@@ -126,7 +126,7 @@ def test_a_server_goes_first_only_if_its_successor_needs_its_address(cloud, appl
     result = apply("clc_server.present", **wanted)
 
     assert denied.fired and "could not be checked" in result["warnings"][0]
-    assert writes(cloud) == ["delete", "create"]
+    assert writes(cloud) == ["delete", "create", "patch"]
     assert [(it.template, it.ip_address) for it in cloud.clc.servers()] == [(CENTOS, "10.9.0.50")]
 
 

@@ -394,3 +394,20 @@ def test_an_exact_template_and_a_groups_path_settle_ambiguity(cloud, converges):
 
     held = cloud.clc.server(ONE)
     assert (held.template, held.group_id) == (cloud.clc.template, group)
+
+
+@pytest.mark.parametrize("goal", ["present", "running", "absent"])
+def test_an_empty_list_of_ids_says_that_it_selects_nothing(holds, goal):
+    result = holds(f"clc_server.{goal}", name="web", template="ubuntu", server_ids=[])
+    assert "selects nothing, since `server_ids` is an empty list" in result["comment"]
+
+
+def test_a_changed_password_is_set_once_and_never_shown(cloud, converges):
+    web = {"name": "web", "template": "ubuntu"}
+    (server_id,) = converges("clc_server.present", **web, password="First-Pass1")["server_ids"]
+    lost = cloud.drop_reply("clc.patch_server")
+
+    result = converges("clc_server.present", **web, password="Second-Pass2")
+
+    assert cloud.clc.server(server_id).password == "Second-Pass2" and lost.fired
+    assert list(result["changes"]) == ["password"] and "-Pass" not in str(result)

@@ -6,6 +6,7 @@ import pytest
 import responses
 from salt.exceptions import CommandExecutionError
 
+from tests.gcp.held import own_labels
 from tests.support.minion import state
 
 ZONE = {"zone": "us-central1-b"}
@@ -31,7 +32,10 @@ def test_the_functions_take_a_tpu_through_its_life(cloud, salt):
         salt("gcp_tpu.create", "t", **VM)
     salt("gcp_tpu.update", "t", **ZONE, labels={"a": "b"})
     salt("gcp_tpu.stop", "t", **ZONE), salt("gcp_tpu.stop", "t", **ZONE)
-    assert (cloud.tpu.node("t")["state"], cloud.tpu.node("t")["labels"]) == ("STOPPED", {"a": "b"})
+    assert (cloud.tpu.node("t")["state"], own_labels(cloud.tpu.node("t")["labels"])) == (
+        "STOPPED",
+        {"a": "b"},
+    )
 
     assert (salt("gcp_tpu.delete", "t", **ZONE), salt("gcp_tpu.delete", "t", **ZONE)) == (
         True,

@@ -29,7 +29,7 @@ def test_a_stack_marks_in_the_create_and_keeps_that_through_a_recreate(cloud, ap
     cloud.tpu.add_zone("europe-west4-a")
     profile = {"stack": "Blue.1", "default_tags": {"Team": "ML", "a": "0"}}
     apply("gcp_tpu.present", **VM, spot=True, labels={"a": "1"}, protect=True, profile=profile)
-    assert cloud.writes() == ["tpu.create_node"]
+    assert cloud.writes() == ["tpu.create_node", "tpu.patch_node"]
     assert "allows only one" in refused("gcp_tpu.present", **VM, stack="green")
     renamed = {**VM, "name": "u", "renamed_from": "t"}
     assert "cannot rename" in refused("gcp_tpu.present", **renamed, stack="Blue.1")
@@ -61,7 +61,9 @@ def test_an_unmarked_tpu_is_adopted_and_a_purge_spares_the_marks(cloud, converge
 
     converges("gcp_tpu.present", **wanted, adopt=True)
 
-    assert cloud.tpu.node("t")["labels"] == {
+    held = cloud.tpu.node("t")["labels"]
+    assert held.pop("salt-ext_record")
+    assert held == {
         "salt-ext-owner": "you",
         "salt-ext_stack": "blue",
         "salt-ext_sls": "given",
@@ -91,3 +93,34 @@ def test_an_intent_is_written_as_the_first_release_wrote_it(cloud, minion, apply
     (entry,) = (minion.cachedir / "salt_ext/journal/v1").glob("*/made.*")
     request = {"acceleratorType": "v3-8", "runtimeVersion": VM["runtime_version"]}
     assert json.loads(entry.read_text())["request"] == digest({**request, "labels": {"a": "b"}})
+
+
+def test_a_destroy_without_a_stack_removes_our_tpu_and_leaves_a_hand_made_one(cloud, infra):
+    cloud.tpu.add_node("found")
+    sls = {name: state("gcp_tpu.present", **VM | {"name": name}) for name in ("made", "found")}
+    infra.ok("apply", sls)
+
+    infra.ok("destroy", sls, confirm=True)
+
+    assert [each["name"].rpartition("/")[2] for each in cloud.tpu.nodes()] == ["found"]
+
+
+@pytest.mark.parametrize("name", ["t", "copy"], ids=["remade", "another name"])
+def test_a_copy_of_our_labels_owns_nothing(cloud, clock, converges, holds, salt, name):
+    converges("gcp_tpu.present", **VM, stack="blue")
+    held = cloud.tpu.node("t")["labels"]
+    cloud.tpu.remove_node("t")
+    cloud.tpu.add_node(name, labels=held)
+    clock.sleep(60)
+
+    holds("gcp_tpu.absent", name=name, **ZONE, stack="blue", delete_data=True)
+
+    assert salt("gcp_tpu.owned", "blue") == []
+
+
+def test_a_v1_node_with_the_marks_of_the_first_release_is_still_owned(cloud, converges, holds):
+    marks = labels.from_marks({"stack": "blue", "sls": "given", "token": "1"})
+    cloud.tpu.add_node("t", api_version="v1", labels=marks)
+
+    holds("gcp_tpu.present", **BARE, api_version="v1", stack="blue")
+    converges("gcp_tpu.absent", **BARE, api_version="v1", stack="blue")

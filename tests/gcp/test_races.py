@@ -3,6 +3,7 @@
 import pytest
 
 from salt_ext.sandbox import Faults
+from tests.gcp.held import own_labels
 
 BARE = {"name": "t", "zone": "us-central1-b"}
 VM = {**BARE, "accelerator_type": "v3-8", "runtime_version": "tpu-ubuntu2204-base"}
@@ -19,7 +20,10 @@ def test_a_lost_reply_for_a_tpu_not_yet_visible_creates_one(cloud, converges, ki
     result = converges("gcp_tpu.present", **VM, queued=kind != "node")
 
     assert lost.fired and hidden.fired
-    assert (begun(cloud), result["resource"]["state"]) == ([f"create_{kind}"], "READY")
+    assert (begun(cloud), result["resource"]["state"]) == (
+        [f"create_{kind}", "patch_node"],
+        "READY",
+    )
 
 
 @pytest.mark.parametrize("lost", [False, True])
@@ -103,7 +107,7 @@ def test_a_recreate_without_capacity_says_that_the_old_tpu_is_gone(cloud, apply,
     cloud.tpu.add_node("t", "PREEMPTED", schedulingConfig={"spot": True})
     cloud.tpu.lack_capacity()
 
-    result = apply("gcp_tpu.running", **VM, spot=True)
+    result = apply("gcp_tpu.running", **VM, spot=True, adopt=True)
 
     assert result["result"] is False and "no more capacity" in result["comment"]
     assert result["changes"] == {"state": {"old": "PREEMPTED", "new": None}}
@@ -120,7 +124,7 @@ def test_a_node_that_is_being_created_is_awaited(cloud, holds):
 @pytest.mark.parametrize(
     ("state", "function", "operations"),
     [
-        ("DELETING", "present", ["create_node"]),
+        ("DELETING", "present", ["create_node", "patch_node"]),
         ("STOPPING", "running", ["start_node"]),
         ("STARTING", "stopped", ["stop_node"]),
         ("CREATING", "absent", ["delete_node"]),
@@ -142,6 +146,8 @@ def test_a_timeout_names_the_operation_and_the_next_run_goes_on(cloud, apply, ho
     first = apply("gcp_tpu.present", **VM, timeout=60)
 
     assert first["result"] is False and cloud.tpu.operations()[0].id in first["comment"]
+    assert apply("gcp_tpu.present", **VM)["changes"] == {}
+    assert begun(cloud) == ["create_node", "patch_node"]
     assert holds("gcp_tpu.present", **VM)["resource"]["state"] == "READY"
 
 
@@ -164,8 +170,8 @@ def test_a_whole_life_under_seeded_faults(cloud, clock, apply, holds, seed):
         result = apply(f"gcp_tpu.{function}", **wanted)
         assert result["result"] is True, result["comment"]
         held = [each for each in cloud.tpu.nodes() if each["name"].endswith(f"/{wanted['name']}")]
-        expected = [(state, wanted.get("labels"))] if state else []
-        assert [(each["state"], each.get("labels")) for each in held] == expected
+        expected = [(state, wanted.get("labels", {}))] if state else []
+        assert [(each["state"], own_labels(each.get("labels"))) for each in held] == expected
         holds(f"gcp_tpu.{function}", **wanted)
 
     reaches("present", VM, "READY")

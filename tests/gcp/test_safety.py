@@ -32,7 +32,7 @@ def test_a_namesake_elsewhere_is_left(cloud, highstate, apply):
     assert all(f"`{key}` is" in results[key]["warnings"][0] for key in differing)
     node_id = cloud.tpu.node("t")["name"]
     gone = apply("gcp_tpu.absent", name=node_id, network="default")
-    assert gone["removed"] == [{"kind": "gcp_tpu", "id": node_id, "name": "t", "ours": None}]
+    assert gone["removed"] == [{"kind": "gcp_tpu", "id": node_id, "name": "t", "ours": False}]
     assert cloud.leftovers() == []
 
 
@@ -42,7 +42,7 @@ def test_a_tpu_is_not_recreated_on_a_withdrawn_version(cloud, refused, apply):
 
     assert "offers no version 'tpu-withdrawn'" in refused("gcp_tpu.running", **BARE)
     cloud.refuse("tpu.*runtime_version*", "PERMISSION_DENIED", status=403, times=9)
-    plan = apply("gcp_tpu.running", **BARE, test=True)
+    plan = apply("gcp_tpu.running", **BARE, adopt=True, test=True)
 
     assert "Could not check" in plan["warnings"][0]
     assert ([it["name"] for it in plan["removed"]], plan["forced_by"]) == (["t"], ["state"])

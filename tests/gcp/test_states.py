@@ -4,6 +4,7 @@ import pytest
 
 from tests.clc.promise import all_refused
 from tests.gcp import vendor
+from tests.gcp.held import own_labels
 
 BARE = {"name": "t", "zone": "us-central1-b"}
 VM = {**BARE, "accelerator_type": "v3-8", "runtime_version": "tpu-ubuntu2204-base"}
@@ -41,7 +42,7 @@ def test_a_vm_is_created_with_all_that_was_asked(cloud, converges):
         {"startup-script": "echo hush-hush"},
         ["jupyter", "ssh"],
     )
-    assert (held["labels"], held["description"]) == ({"team": "ml"}, "Trainer")
+    assert (own_labels(held["labels"]), held["description"]) == ({"team": "ml"}, "Trainer")
     assert held["schedulingConfig"] == {"preemptible": True}
     shown, (endpoint,) = result["resource"], held["networkEndpoints"]
     assert (shown["id"], shown["state"], shown["health"]) == (held["name"], "READY", "HEALTHY")
@@ -63,7 +64,7 @@ def test_googles_client_lists_what_we_made(cloud, converges):
     google = vendor.client(cloud)
 
     assert [
-        (node.state.name, dict(node.labels), node.scheduling_config.spot)
+        (node.state.name, own_labels(node.labels), node.scheduling_config.spot)
         for node in google.list_nodes(parent=cloud.tpu.parent)
     ] == [("READY", {"team": "ml"}, False), ("READY", {}, True)]
     assert [q.state.state.name for q in google.list_queued_resources(parent=cloud.tpu.parent)] == [
@@ -136,7 +137,8 @@ def test_other_drift_is_reported_or_replaced(cloud, converges, refused, field, v
     before, wanted = cloud.tpu.node("t")["id"], {**VM, field: value}
 
     message = refused("gcp_tpu.present", **wanted)
-    result = converges("gcp_tpu.present", **wanted, replace=True)
+    assert "adopt: True" in refused("gcp_tpu.present", **wanted, replace=True)
+    result = converges("gcp_tpu.present", **wanted, replace=True, adopt=True)
 
     assert field in message and str(value) in message and old in message
     assert result["action"] == "replace" and cloud.tpu.node("t")["id"] != before
@@ -159,7 +161,7 @@ def test_a_v1_node_is_reimaged_and_awaited(cloud, converges, refused):
     held = cloud.tpu.node("t")
     assert result["changes"] == {"tensorflow_version": {"old": "1.15", "new": "2.12.0"}}
     assert (held["tensorflowVersion"], held["state"]) == ("2.12.0", "READY")
-    assert (held["cidrBlock"], held["labels"]) == ("10.2.0.0/29", {"a": "b"})
+    assert (held["cidrBlock"], own_labels(held["labels"])) == ("10.2.0.0/29", {"a": "b"})
     assert "cannot be changed" in refused("gcp_tpu.present", **OLD, labels={"a": "c"})
     assert "api_version" in refused("gcp_tpu.present", **VM)
     converges("gcp_tpu.stopped", **OLD)
@@ -201,6 +203,7 @@ def test_a_preempted_spot_node_is_recreated_as_it_was(cloud, converges, refused,
 
     after = cloud.tpu.node("t")
     assert result["action"] == "replace" and "boot disk is lost" in result["comment"]
+    before["labels"], after["labels"] = own_labels(before["labels"]), own_labels(after["labels"])
     assert {key for key in before if before[key] != after[key]} - {"createTime"} == {"id"}
 
 
@@ -212,7 +215,7 @@ def test_without_wait_a_suspended_request_is_only_filed_again(cloud, converges):
     assert cloud.tpu.queued_resource("t")["state"]["state"] == "WAITING_FOR_RESOURCES"
     cloud.tpu.release_queue()
 
-    assert cloud.tpu.node("t")["labels"] == {"a": "b"}
+    assert own_labels(cloud.tpu.node("t")["labels"]) == {"a": "b"}
 
 
 def test_a_failed_repair_needs_replace(cloud, converges, refused):
@@ -220,7 +223,7 @@ def test_a_failed_repair_needs_replace(cloud, converges, refused):
 
     assert "replace: True" in refused("gcp_tpu.running", **BARE)
     assert "replace: True" in refused("gcp_tpu.present", **BARE)
-    converges("gcp_tpu.running", **BARE, replace=True)
+    converges("gcp_tpu.running", **BARE, replace=True, adopt=True)
 
     assert cloud.tpu.node("t")["state"] == "READY"
 
@@ -241,6 +244,7 @@ def test_a_queued_request_outlives_a_timeout_and_is_not_repeated(cloud, apply, c
     holds("gcp_tpu.present", **VM, queued=True, wait=False)
     cloud.faults.lag = 5
     cloud.tpu.release_queue()
+    assert apply("gcp_tpu.present", **VM, queued=True)["changes"] == {}
     assert holds("gcp_tpu.present", **VM, queued=True)["resource"]["state"] == "READY"
 
     converges("gcp_tpu.absent", **BARE)
@@ -288,7 +292,7 @@ def test_input_as_people_type_it(cloud, converges):
     converges("gcp_tpu.present", **{**OLD, "api_version": "V1", "tensorflow_version": 1.15})
 
     held = cloud.tpu.node("trainer")
-    assert held["labels"] == {"team": "ml", "production": "true", "year": "2024"}
+    assert own_labels(held["labels"]) == {"team": "ml", "production": "true", "year": "2024"}
     assert (held["tags"], held["schedulingConfig"]) == (["ssh"], {"spot": True})
     assert cloud.tpu.node("t")["tensorflowVersion"] == "1.15"
 

@@ -56,6 +56,8 @@ def test_a_destroy_names_the_balancer_and_deletes_nothing(cloud, front, infra):
     held = cloud.leftovers()
 
     for confirm in (False, True):
-        report = infra("destroy", {"blue": state("aws_target_group.present")}, confirm=confirm)
+        report = infra(
+            "destroy", {"blue": state("aws_target_group.present", adopt=True)}, confirm=confirm
+        )
         assert report["retcode"] and "load balancer front" in report["states"][0]["comment"]
     assert cloud.leftovers() == held
