@@ -175,7 +175,9 @@ def test_a_replace_moves_the_auto_scaling_group_and_keeps_its_members(
 ):
     template = state("aws_launch_template.present", image=cloud.image, instance_type="t3.micro")
     sizes = {"min_size": 1, "max_size": 1, "health_check_type": "ELB"}
-    group = state("aws_asg.present", launch_template="web", subnets="a", target_groups="web", **sizes)
+    group = state(
+        "aws_asg.present", launch_template="web", subnets="a", target_groups="web", **sizes
+    )
     highstate({"web": template, "fleet": group}).ok()
     (member,) = cloud.serving("fleet")
     front.unchanged(PRESENT, "web", targets="one")
