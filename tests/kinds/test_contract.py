@@ -9,7 +9,15 @@ from tests.kinds.examples import KINDS, Life, sls
 from tests.kinds.targets import InSandbox
 from tests.kinds.witnesses import WITNESSES
 
-_BOOKKEEPING = {"token", "marks", "spare", "assumed"}
+_BOOKKEEPING = {
+    "token",
+    "marks",
+    "spare",
+    "assumed",
+    "incarnation",
+    "token_is_own",
+    "can_be_marked",
+}
 
 
 @pytest.mark.sweep
