@@ -180,7 +180,8 @@ def index(names: list[str]) -> Iterator[str]:
 
 
 def pages() -> dict[str, str]:
-    names = sorted(each.name for each in pkgutil.iter_modules(salt_ext.modules.__path__))
+    # The module `infra` belongs to no provider, and docs/infra.md describes it.
+    names = sorted({it.name for it in pkgutil.iter_modules(salt_ext.modules.__path__)} - {"infra"})
     parts = {"README": index(names), **{name: page(name) for name in names}}
     return {f"{name}.md": "\n\n".join(text) + "\n" for name, text in parts.items()}
 

@@ -29,12 +29,15 @@ class Reference:
     """A key of the resource. Dots lead into a mapping or a list."""
     scope: Mapping[str, Any]
     """Arguments of the kind's ``get``, the connection's included."""
+    fault: str | None = None
+    """What is wrong with the call that made it. The state that holds it fails with this."""
 
     @classmethod
     def to(cls, kind: Any, name: str, attribute: Any, scope: Mapping[str, Any]) -> "Reference":
         attribute = str(attribute).strip()
         kind.check_attribute(attribute.partition(".")[0])
-        known = [*kind.get_arguments, "profile", *discovery.load_provider(kind.name).overrides]
+        known = [*kind.get_arguments, "stack", "profile"]
+        known += discovery.load_provider(kind.name).overrides
         for key, value in scope.items():
             if key not in known:
                 raise InputError(f"Bad arguments: {unknown(key, known)}.")
@@ -47,9 +50,14 @@ class Reference:
 
     @property
     def text(self) -> str:
-        content = json.dumps([self.name, self.attribute, self.scope], sort_keys=True).encode()
+        fields = [self.name, self.attribute, self.scope, *filter(None, [self.fault])]
+        content = json.dumps(fields, sort_keys=True).encode()
         body = f"{PREFIX}{self.kind}.{base64.b32encode(content).decode().rstrip('=').lower()}."
         return body + digest(body)[:12]
+
+    def check(self) -> None:
+        if self.fault:
+            raise InputError(f"{self.kind}.ref({self.name!r}, {self.attribute!r}): {self.fault}")
 
     def __str__(self) -> str:
         return f"{self.attribute} of {discovery.noun_of(self.kind)} {self.name}"

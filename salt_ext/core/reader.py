@@ -6,7 +6,7 @@ from typing import Any
 
 from salt_ext.core.connection import Connection
 from salt_ext.core.discovery import noun_of
-from salt_ext.core.errors import CloudError
+from salt_ext.core.errors import CloudError, NotFound
 from salt_ext.core.finder import not_found
 from salt_ext.core.plan import Resolved, is_planned, plain
 from salt_ext.core.resource import (
@@ -18,7 +18,7 @@ from salt_ext.core.resource import (
     satisfies,
     without_none,
 )
-from salt_ext.core.run import Run
+from salt_ext.core.run import Run, tag_of
 from salt_ext.core.wait import NotYet, within
 
 
@@ -153,7 +153,21 @@ class Reader:
             return name
         if found := self.find(kind, name, **where) or self._find_once_shown(kind, name, where):
             return Resolved.to(found, name)
+        if later := self._declared_later(kind, name):
+            raise NotFound(
+                f"No {noun_of(kind)} has the name or id {name!r} yet: this run declares it later, "
+                f"in the state {later}. Either `require` that state, or run the files with "
+                "`infra.apply`, which orders the states by what they name."
+            )
         raise not_found(noun_of(kind), name, plain(where, labels=True))
+
+    def _declared_later(self, kind: str, name: str) -> str | None:
+        """Return the id of a state that would create the resource, and has yet to run."""
+        run = self.run
+        for each in run.history.declared.get((kind.partition(".")[0], name), ()):
+            if each["fun"] != "absent" and each != run.chunk and tag_of(each) not in run.results:
+                return str(each["__id__"])
+        return None
 
     def _find_once_shown(self, kind: str, name: str, where: Mapping[str, Any]) -> Resource | None:
         """A state has just changed it, so a read that has it elsewhere may be from before."""

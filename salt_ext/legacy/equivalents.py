@@ -9,10 +9,12 @@ import importlib
 import pkgutil
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from types import ModuleType
 from typing import Any
 
 from salt_ext.aws.elb.arguments import PREDEFINED
 from salt_ext.core import registry
+from salt_ext.core.arguments import Model
 from salt_ext.core.converge import StateReturn
 from salt_ext.core.deferred import Reference
 from salt_ext.core.plan import is_planned, plain
@@ -68,18 +70,31 @@ def _ref(kind: str, name: str, attribute: str, **scope: Any) -> str:
     return Reference(kind, name, attribute, scope).text
 
 
+def _module_of(state: str) -> ModuleType | None:
+    """Return our module for an old state module's name, even where Salt would load its own."""
+    for name in sorted(each.name for each in pkgutil.iter_modules(states.__path__)):
+        if name.startswith(state):
+            module = importlib.import_module(f"{states.__name__}.{name}")
+            if getattr(module, "__virtualname__", name) == state:
+                return module
+    return None
+
+
+def arguments_model(state: str, function: str) -> type[Model] | None:
+    """Return the model that checks an old state's arguments, or None if we offer no such state."""
+    if not (module := _module_of(state)) or not hasattr(module, function):
+        return None
+    # Each old state is one call of `perform`, with its model as the second argument.
+    scope = {**vars(module), "perform": lambda _scope, model, *_: model}
+    model: type[Model] = with_globals(getattr(module, function), scope)("")
+    return model
+
+
 def rehearse(scope: Scope, arguments: Mapping[str, Any]) -> tuple[StateReturn, Job | None]:
     """Dry-run our version of the old state ``__low__``, even where Salt would load its own."""
     low = scope["__low__"]
-    names = (each.name for each in pkgutil.iter_modules(states.__path__))
-    modules = (
-        importlib.import_module(f"{states.__name__}.{name}")
-        for name in sorted(names)
-        if name.startswith(low["state"])
-    )
-    module = next(modules)
-    while getattr(module, "__virtualname__", module.__name__.rpartition(".")[2]) != low["state"]:
-        module = next(modules)
+    module = _module_of(low["state"])
+    assert module
     local = Local.of(scope["__context__"])
     local["jobs"] = jobs = list[Job]()
     try:

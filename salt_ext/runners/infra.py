@@ -7,7 +7,7 @@ Every function takes SLS names, ``pillar``, ``saltenv``, ``pillarenv`` and ``sta
 
 import contextlib
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 Report = dict[str, Any]
@@ -23,10 +23,7 @@ def _answer(name: str, sls: tuple[Any, ...], kwargs: Mapping[str, Any]) -> Repor
     # Salt loads every runner for any salt-run, so the others must not pay for our imports.
     from salt_ext.stack import commands
 
-    command: Callable[..., Report] = getattr(commands, name)
-    report = commands.answer(command, globals()["__opts__"], sls, kwargs)
-    globals()["__context__"]["retcode"] = report["retcode"]
-    return report
+    return commands.answer_in(globals(), name, sls, kwargs)
 
 
 def plan(*sls: Any, **kwargs: Any) -> Report:
@@ -144,7 +141,8 @@ def destroy(*sls: Any, **kwargs: Any) -> Report:
     """
     Remove what salt-ext made or adopted for these states. Exits 1 if any of that is left.
 
-    One protected resource refuses the whole destroy.
+    One protected resource refuses the whole destroy. With ``stack`` and no SLS names, all that the
+    stack owns is removed; ``profiles`` and ``regions`` then say where, as for ``infra.stacks``.
 
     confirm : False
         Without it, only the plan is shown, with whatever would block it.
@@ -165,6 +163,37 @@ def destroy(*sls: Any, **kwargs: Any) -> Report:
         salt-run infra.destroy network web confirm=True
     """
     return _answer("destroy", sls, kwargs)
+
+
+def validate(*sls: Any, **kwargs: Any) -> Report:
+    """
+    Check every state's arguments, references and requisites, with no credentials and no call.
+
+    All faults are reported at once, and the exit code is 1 if there are any.
+
+    CLI Example:
+
+    .. code-block:: bash
+
+        salt-run infra.validate network web
+    """
+    return _answer("validate", sls, kwargs)
+
+
+def stacks(*sls: Any, **kwargs: Any) -> Report:
+    """
+    List the stacks that own something, with their files and counts. It needs no files.
+
+    It takes ``providers``, ``profiles``, ``regions``, ``locations`` and ``zones``, as
+    ``infra.inventory`` does.
+
+    CLI Example:
+
+    .. code-block:: bash
+
+        salt-run infra.stacks regions=us-east-1,eu-west-1
+    """
+    return _answer("stacks", sls, kwargs)
 
 
 def output(*sls: Any, **kwargs: Any) -> Report:
@@ -202,7 +231,8 @@ def inventory(*sls: Any, **kwargs: Any) -> Report:
     """
     List machines. Exits 1 if a place fails, and still lists those of the others.
 
-    With SLS names, only the machines that those files manage are listed.
+    With SLS names, only the machines that those files manage are listed. With ``stack`` alone,
+    only those of that stack.
 
     providers
         Of ``aws``, ``clc`` and ``gcp``. Default: those that have a profile or credentials set.

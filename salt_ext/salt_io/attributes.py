@@ -10,7 +10,7 @@ from salt_ext.core.errors import CloudError, InputError, NotFound
 from salt_ext.core.plan import is_planned
 from salt_ext.core.reader import Reader
 from salt_ext.core.references import Resolver
-from salt_ext.core.resource import Resource, label, without_none
+from salt_ext.core.resource import Resource, label, mark_of, without_none
 from salt_ext.core.run import Run
 from salt_ext.salt_io.host import SaltHost
 
@@ -25,15 +25,19 @@ class Attributes:
         self._kind = registry.kind(kind_name) if kind_name in registry.names() else None
         self.unknown: list[str] = []
         """The arguments that hold a value which a dry run cannot know."""
+        self.about_itself: list[str] = []
+        """The arguments that refer to the state's own resource, which does not exist yet."""
 
     def resolved(self, removing: bool) -> dict[str, Any] | None:
         """The arguments. When ``removing``, None if what selects the resource is itself gone."""
-        values = dict(self._given)
+        for reference in references_in(self._given):
+            reference.check()
+        values, value_of = dict(self._given), self._value if removing else self._value_unless_own
         for name, value in self._given.items():
             if not any(references_in(value)):
                 continue
             try:
-                values[name] = substituted(value, lambda it: self._value(it, name))  # noqa: B023
+                values[name] = substituted(value, lambda it: value_of(it, name))  # noqa: B023
             except NotFound:
                 if not removing:
                     raise
@@ -43,6 +47,20 @@ class Attributes:
                 if self._kind and name in self._kind.partly_known:
                     values[name] = substituted(value, self._value_if_any)
         return values
+
+    def _value_unless_own(self, reference: Reference, argument: str) -> Any:
+        try:
+            return self._value(reference, argument)
+        except NotFound:
+            if argument == "name" or not self._is_own(reference):
+                raise
+        self.about_itself.append(argument)
+        self.unknown.append(argument)
+        return UNKNOWN
+
+    def _is_own(self, reference: Reference) -> bool:
+        named = (reference.kind, reference.name) == (self._kind_name, str(self._given["name"]))
+        return named and all(it in (None, self._given.get(k)) for k, it in reference.scope.items())
 
     def _value_if_any(self, reference: Reference) -> Any:
         try:
@@ -78,7 +96,16 @@ class Attributes:
         )
 
     def _resource(self, reference: Reference) -> Resource:
-        if self._run.may_batch:
+        found, stack = self._found(reference), reference.scope.get("stack")
+        if stack and mark_of(found, "stack") != stack:
+            raise NotFound(
+                f"The stack {stack} has no {registry.noun_of(reference.kind)} with the name or id "
+                f"{reference.name!r}. Check the spelling and the region, or apply that stack first."
+            )
+        return found
+
+    def _found(self, reference: Reference) -> Resource:
+        if self._run.may_batch and "stack" not in reference.scope:
             try:
                 return self._read(reference, batched=True)
             except CloudError:
@@ -92,7 +119,8 @@ class Attributes:
         connection = without_none({key: reference.scope.get(key, own.get(key)) for key in keys})
         scope = {key: value for key, value in reference.scope.items() if key not in keys}
         cloud = self._host.connect(kind.name, **connection)
-        stack = self._given.get("stack") or self._run.options.stack or cloud.profile.stack
+        own_stack = self._given.get("stack") or self._run.options.stack or cloud.profile.stack
+        stack = scope.pop("stack", None) or own_stack
         with cloud.working(Work({"stack": str(stack).strip()} if stack else {})):
             reader = Reader(self._run, cloud, connection, batched)
             if referred := kind.referred(reader, reference):

@@ -6,6 +6,7 @@ import logging
 import os
 import shutil
 import socket
+import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from types import FunctionType
@@ -81,6 +82,11 @@ def parse_slot(text: str) -> tuple[str, list[Any], dict[str, Any], str, str] | N
         suffix = suffix[1:-1]
     path = head.rpartition(")")[2].partition(".")[2].strip()
     return (function, args, kwargs, path, suffix) if function else None
+
+
+def is_rendering() -> bool:
+    """Return whether a Jinja template has called the running function."""
+    return any("__jinja_template__" in frame.f_globals for frame, _ in traceback.walk_stack(None))
 
 
 class SaltEngine:
@@ -187,6 +193,9 @@ class SaltEngine:
 
     def fails_hard(self, low: Low, tag: str, result: Result) -> bool:
         return bool(self._state.check_failhard(low, {tag: result}))
+
+    def has_state(self, function: str) -> bool:
+        return function in self._state.states
 
     def preload(self, state: str, function: str) -> None:
         _ = state in self._state.states, function in self._state.functions

@@ -17,14 +17,16 @@ from salt.exceptions import CommandExecutionError
 
 from salt_ext.core import gate, registry
 from salt_ext.core.arguments import explain
+from salt_ext.core.connection import Work
 from salt_ext.core.deferred import Reference, references_in
 from salt_ext.core.errors import CloudError, InputError
 from salt_ext.core.fields import Ref
 from salt_ext.core.kind import Kind
 from salt_ext.core.operation import Found
 from salt_ext.core.reader import Reader
-from salt_ext.core.resource import Resource, without_none
-from salt_ext.core.values import Flag, Name, Seconds
+from salt_ext.core.resource import Resource, mark_of, without_none
+from salt_ext.core.values import Flag, Name, Seconds, StackName
+from salt_ext.salt_io.compat import is_rendering
 from salt_ext.salt_io.host import SaltHost
 from salt_ext.salt_io.profiles import Scope, run_of
 
@@ -96,13 +98,16 @@ class _Exposed:
         everywhere = ("profile", *registry.provider(module).overrides, "timeout")
         self._connection = [key for key in everywhere if key not in self.own]
         self._is_gated = bool(method.operation.destroys or method.operation.loses)
+        self._takes_stack = bool(self.kind) and method.__name__ in ("get", "list_")
 
     def signature(self) -> inspect.Signature:
-        """Return the operation's own parameters, then ``delete_data``, then the connection's."""
+        """Return the operation's own parameters, then those that we add, then the connection's."""
         # Salt reads a signature with getfullargspec, and passes no keyword-only parameter.
         defaults = {name: each.default for name, each in self.own.items()}
         if self._is_gated:
             defaults.setdefault("delete_data", False)
+        if self._takes_stack:
+            defaults["stack"] = None
         defaults |= dict.fromkeys(self._connection)
         named = (Parameter(name, _NAMED, default=value) for name, value in defaults.items())
         rest = (Parameter(name, Parameter.VAR_KEYWORD) for name in self._keywords)
@@ -119,9 +124,12 @@ class _Exposed:
         delete_data = bool(_convert("delete_data", Flag, given.get("delete_data")))
         if self._is_gated and "delete_data" not in self.own:
             given.pop("delete_data", None)
-        given = self._converted(given)
+        stack = _stack_in(given) if self._takes_stack else None
+        given = self._converted({k: v for k, v in given.items() if not (stack and k == "stack")})
         cloud = SaltHost(self._scope).connect(self._module, **where)
         try:
+            if stack:
+                return self._of_stack(cloud, stack, given)
             given = self._with_resources(cloud, given)
             if self._is_gated and not cloud.work.passed_gate:
                 reader = Reader(run_of(self._scope), cloud, without_none(where), batched=False)
@@ -131,6 +139,14 @@ class _Exposed:
             if omission := cloud.omission(error):
                 raise omission from None
             raise
+
+    def _of_stack(self, cloud: Any, stack: str, given: dict[str, Any]) -> Any:
+        """Call ``get`` or ``list`` as that stack would, and return only what the stack owns."""
+        with cloud.working(Work({"stack": stack})):
+            found = self._method(cloud, **self._with_resources(cloud, given))
+        if isinstance(found, list):
+            return [each for each in found if mark_of(each, "stack") == stack]
+        return found if found and mark_of(found, "stack") == stack else None
 
     def _converted(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """Return the arguments as their annotations take them. A null counts as left out."""
@@ -161,15 +177,27 @@ def _ref(scope: Scope, kind: Kind[Any, Any]) -> Function:
     def ref(name: Any, attribute: Any, **where: Any) -> str:
         given = {key: value for key, value in where.items() if not key.startswith("__")}
         try:
+            given |= without_none({"stack": _stack_in(given)})
             return Reference.to(kind, _convert("name", Name, name), attribute, given).text
         except CloudError as error:
+            if is_rendering():
+                # Salt answers an error in a template with tracebacks, and names no state.
+                return Reference(kind.name, str(name), str(attribute), {}, str(error)).text
             raise CommandExecutionError(str(error)) from error
 
     text = (
         f"Return text that stands for an attribute of the {kind.noun}, until a state of ours "
-        "uses it.\n\nIt asks the cloud nothing, and takes the scope that ``get`` takes."
+        "uses it.\n\nIt asks the cloud nothing, and takes the scope and the ``stack`` of ``get``."
     )
     return adopt(ref, scope, "ref", _with_example(text, f"{kind.name}.ref NAME id"))
+
+
+def _stack_in(given: Mapping[str, Any]) -> str | None:
+    """Return the argument ``stack``. An empty one must not come to mean every stack."""
+    if "stack" in given and given["stack"] is None:
+        raise InputError("Bad arguments: `stack` is empty. Give it a value, or leave it out.")
+    stack: str | None = _convert("stack", StackName, given.get("stack"))
+    return stack
 
 
 def _with_example(text: str, command: str) -> str:

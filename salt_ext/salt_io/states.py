@@ -9,9 +9,9 @@ from salt_ext.core.arguments import Arguments
 from salt_ext.core.connection import Connection
 from salt_ext.core.converge import StateReturn, converge, failure, own_arguments
 from salt_ext.core.deferred import UNKNOWN
-from salt_ext.core.errors import CloudError
+from salt_ext.core.errors import CloudError, NotFound
 from salt_ext.core.kind import Kind, a_or_an
-from salt_ext.core.plan import additions
+from salt_ext.core.plan import additions, merged
 from salt_ext.core.run import Local, Run
 from salt_ext.salt_io import first_pass, numbers
 from salt_ext.salt_io.attributes import Attributes
@@ -61,6 +61,10 @@ def with_attributes(
     }
     if resolved is None:
         return nothing | {"comment": "What it refers to is gone, so it is absent."}
+    if attributes.about_itself and not run.test:
+        bare = {key: it for key, it in resolved.items() if key not in attributes.about_itself}
+        first = perform(run, bare) | {"name": name}
+        return _completed(first, scope, kind_name, given, perform)
     report = perform(run, resolved) | {"name": name}
     hints = [UNKNOWN, *(f"`{each}" for each in attributes.unknown)] if attributes.unknown else []
     if report["result"] is False and any(each in report["comment"] for each in hints):
@@ -72,6 +76,33 @@ def with_attributes(
             "action": "update",
         }
     return report
+
+
+def _completed(
+    first: StateReturn,
+    scope: Scope,
+    kind_name: str,
+    given: dict[str, Any],
+    perform: Callable[[Run, dict[str, Any]], StateReturn],
+) -> StateReturn:
+    """Add the arguments that refer to the state's own resource, which ``first`` has created."""
+    if first["result"] is False:
+        why = "An argument refers to the resource itself, so it is first created without that one."
+        return first | {"comment": f"{first['comment']} {why}"}
+    run = run_of(scope)
+    attributes = Attributes(SaltHost(scope), run, kind_name, given)
+    try:
+        resolved = attributes.resolved(removing=False)
+        if resolved is None or attributes.about_itself:
+            raise NotFound("Its `ref` to itself does not find it. Check the scope of the `ref`.")
+        second = perform(run, resolved)
+    except CloudError as error:
+        second = failure(given["name"], error)
+    added = {key: {**part, "old": None} for key, part in second["changes"].items()}
+    whole = second | {"name": first["name"], "changes": merged([first["changes"], added])}
+    if second["result"] is False:
+        return whole
+    return whole | {key: first[key] for key in ("action", "comment") if first["changes"]}
 
 
 def states_of(kind_name: str, scope: Scope) -> Callable[..., Callable[..., StateReturn]]:

@@ -7,8 +7,8 @@ from typing import Any
 from salt.exceptions import SaltException, SaltSystemExit
 
 from salt_ext.core.errors import CloudError, InputError
+from salt_ext.stack import by_name, hosts, jobs, outputs, permissions, report, saved
 from salt_ext.stack import destroy as destroying
-from salt_ext.stack import hosts, jobs, outputs, permissions, report, saved
 from salt_ext.stack.engine import Engine
 from salt_ext.stack.export import job
 from salt_ext.stack.inventory import machines
@@ -16,10 +16,12 @@ from salt_ext.stack.report import Report
 from salt_ext.stack.request import (
     Apply,
     Destroy,
+    DestroyByName,
     Enroll,
     Export,
     Inventory,
     Job,
+    Located,
     Migrate,
     Plan,
     Policy,
@@ -44,6 +46,13 @@ def answer(
         return command(config, {**given, "sls": names})
     except (CloudError, SaltException) as error:
         return report.finished(report.FAILED, error=str(error))
+
+
+def answer_in(scope: Values, name: str, sls: Sequence[Any], kwargs: Values) -> Report:
+    """Run a command for the runner or the execution module whose globals are ``scope``."""
+    found = answer(globals()[name], scope["__opts__"], sls, kwargs)
+    scope["__context__"]["retcode"] = found["retcode"]
+    return found
 
 
 def plan(config: Config, given: Values) -> Report:
@@ -91,7 +100,20 @@ def drift(config: Config, given: Values) -> Report:
 
 
 def destroy(config: Config, given: Values) -> Report:
+    if not given["sls"]:
+        return by_name.destroy_stack(config, DestroyByName.check(given))
     return destroying.destroy(config, Destroy.check(given))
+
+
+def stacks(config: Config, given: Values) -> Report:
+    return by_name.stacks(config, Located.check(given))
+
+
+def validate(config: Config, given: Values) -> Report:
+    # This import loads every old state, which few commands need.
+    from salt_ext.stack.validate import validate
+
+    return validate(config, Request.check(given))
 
 
 def output(config: Config, given: Values) -> Report:
@@ -135,7 +157,7 @@ def export(config: Config, given: Values) -> Report:
 
 
 def migrate(config: Config, given: Values) -> Report:
-    # This import loads every old state, which no other command needs.
+    # This import loads every old state, which few commands need.
     from salt_ext.stack.migration.job import migrate
 
     request = Migrate.check(given)
@@ -158,6 +180,11 @@ def _fire(config: Config, data: Report) -> None:
     import salt.utils.event
 
     try:
+        if config.get("__role") == "minion":
+            # A minion's daemon passes the event on to its master, if it has one.
+            with salt.utils.event.get_event("minion", opts=config, listen=False) as bus:
+                bus.fire_master(data, DRIFT_EVENT)
+            return
         with salt.utils.event.get_master_event(config, config["sock_dir"], listen=False) as bus:
             bus.fire_event(data, DRIFT_EVENT)
     except Exception as error:

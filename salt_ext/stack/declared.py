@@ -31,6 +31,8 @@ class Link:
 
     ref: Ref
     name: str
+    stack: str | None = None
+    """The stack that a ``ref`` names."""
 
     @property
     def kind(self) -> str:
@@ -94,6 +96,10 @@ def arguments_of(low: Low) -> dict[str, Any]:
     return {key: value for key, value in low.items() if not _is_salt_key(key)}
 
 
+def is_requisite(key: Any) -> bool:
+    return key in _SALT_KEYS and key.partition("_")[0] in _REQUISITES
+
+
 def is_native(low: Low) -> bool:
     """Return whether the state is a kind's own, and not an old ``boto_*`` name or Salt's."""
     return low["state"] in registry.names()
@@ -133,8 +139,9 @@ def declared_by(low: Low) -> Declared | None:
 def deferred_links(value: Any, late: bool = False) -> Iterator[Link]:
     """Yield a link to each resource whose attribute an argument takes by ``ref`` or by slot."""
     for each in references_in(value):
-        anywhere = bool(each.scope.keys() & {"profile", "region"})
-        yield Link(Ref(each.kind, holds=False, late=late, anywhere=anywhere), each.name)
+        anywhere = bool(each.scope.keys() & {"profile", "region", "stack"})
+        ref = Ref(each.kind, holds=False, late=late, anywhere=anywhere)
+        yield Link(ref, each.name, each.scope.get("stack"))
     for kind, name in slots.named_by(value):
         yield Link(Ref(kind, holds=False, late=late, anywhere=True), name)
 

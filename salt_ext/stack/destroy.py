@@ -31,7 +31,9 @@ def destroy(config: Config, request: Destroy) -> Report:
             nodes = teardown.removals(engine, going, pruned, census.owned)
             states = remove(config, engine, request, nodes, census.shared if request.prune else [])
     orphans = [] if request.prune else census.prunable
-    found = summarize(states, [_left(it.kind, it.resource, _WITHOUT_STATE) for it in orphans], test)
+    found = summarize(
+        states, [left_entry(it.kind, it.resource, _WITHOUT_STATE) for it in orphans], test
+    )
     found["left_alone"][:0] = [node.label for node in others]
     return prune.with_census(found, census)
 
@@ -83,7 +85,8 @@ def _census(config: Config, request: Change, places: Places, going: Sequence[Nod
         return Census(notes=[f"Could not look for orphans: {error}"])
 
 
-def _left(kind: str, resource: Resource, reason: str) -> Report:
+def left_entry(kind: str, resource: Resource, reason: str) -> Report:
+    """Return the entry of a report for a resource of salt-ext's that a destroy leaves."""
     shown = {"kind": kind, "id": resource["id"], "name": resource.get("name")}
     return shown | {"reason": reason, "ours": True}
 
@@ -110,7 +113,7 @@ class _Survey:
                 owned = Owned(node.declaration.kind, each, stack, self._places.of[node])
                 self._files.read_origin(owned, self._retired)
                 if reason := self._other_declarer(owned):
-                    left.append(_left(owned.kind, each, reason))
+                    left.append(left_entry(owned.kind, each, reason))
                     self.shared.append(owned)
             if left:
                 comment = "Another file or saltenv declares it too."
@@ -159,7 +162,7 @@ class _Survey:
             if result.get("skip_watch"):
                 found = self._resources(node, result)
                 result["left"] = [
-                    _left(node.declaration.kind, each, _BY_CONDITION) for each in found
+                    left_entry(node.declaration.kind, each, _BY_CONDITION) for each in found
                 ]
 
     def _protected(self, node: Node, result: Result) -> list[Resource]:

@@ -48,14 +48,28 @@ class Node:
         return f"{module} {self.declared.name if self.declared else self.low['__id__']}"
 
 
-def add_dependency(node: Node, other: Node, why: Dependency) -> None:
-    """Make ``node`` wait for ``other``, or raise an error that names the cycle."""
-    if not try_dependency(node, other, why):
+class Cycle(InputError):
+    """``node`` cannot wait for ``other``, which waits for it already."""
+
+    def __init__(self, node: Node, other: Node) -> None:
         ids = [str(each.low["__id__"]) for each in (node, *_path(other, node))]
-        raise InputError(
+        super().__init__(
             f"These states wait for each other in a cycle: {' -> '.join(ids)}. "
             "Each names or requires the next. Drop one of those requisites or references."
         )
+        self.node = node
+
+
+Cycles = list[Cycle] | None
+"""A list that collects the cycles, or None if the first one is to be raised."""
+
+
+def add_dependency(node: Node, other: Node, why: Dependency, cycles: Cycles = None) -> None:
+    """Make ``node`` wait for ``other``, or report the cycle that this would close."""
+    if not try_dependency(node, other, why):
+        if cycles is None:
+            raise Cycle(node, other)
+        cycles.append(Cycle(node, other))
 
 
 def try_dependency(node: Node, other: Node, why: Dependency) -> bool:

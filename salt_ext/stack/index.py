@@ -54,6 +54,8 @@ class Index:
             found = [it for it in self.by_name.get((link.kind, link.name), ()) if it is not node]
         else:
             found = self.declarers(node, link.kind, link.name)
+        if link.stack:
+            found = [each for each in found if each.low.get("stack") in (None, link.stack)]
         found = sorted(found, key=lambda each: not each.declaration.absent)
         if node not in found:
             return found

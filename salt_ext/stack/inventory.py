@@ -8,12 +8,12 @@ from typing import Any, TypeVar
 
 from salt_ext.core import registry
 from salt_ext.core.errors import CloudError, ProviderError
-from salt_ext.core.resource import satisfies
+from salt_ext.core.resource import mark_of, satisfies
 from salt_ext.salt_io.host import SaltHost
 from salt_ext.salt_io.profiles import Scope
 from salt_ext.stack import report
 from salt_ext.stack.report import Report
-from salt_ext.stack.request import Inventory
+from salt_ext.stack.request import Inventory, Located
 
 T = TypeVar("T")
 
@@ -54,8 +54,8 @@ def machines(scope: Scope, request: Inventory, only: Collection[str] | None = No
         # Connect in this thread, since Salt's loader is not safe in others.
         return [each for p in places for each in attempt(lambda p: [_connected(scope, p)], p)]
 
-    accounts = connected(list(_accounts(scope, request)))
-    places = connected(everywhere(lambda account: _regions(account, request), accounts))
+    logins = connected([_Place(*each) for each in accounts(scope, request)])
+    places = connected(everywhere(lambda account: _regions(account, request), logins))
     listed = everywhere(lambda place: _machines(place, request), places)
     # Two profiles may be one account.
     found = {(each["provider"], each["id"]): each for each in reversed(listed)}
@@ -84,7 +84,7 @@ def _errors(
             yield {**where, "error": str(error)}
 
 
-def _accounts(scope: Scope, request: Inventory) -> Iterator[_Place]:
+def accounts(scope: Scope, request: Located) -> Iterator[tuple[str, str | None]]:
     """Yield each provider and profile to ask: those of the request, or else those set up."""
 
     def is_set_up(provider: str) -> bool:
@@ -96,7 +96,7 @@ def _accounts(scope: Scope, request: Inventory) -> Iterator[_Place]:
     chosen: Collection[str] = request.providers or profiles or [*filter(is_set_up, known)]
     for provider in chosen or known[:1]:
         keys: Sequence[str | None] = profiles.get(provider) or [None]
-        yield from (_Place(provider, key) for key in keys)
+        yield from ((provider, key) for key in keys)
 
 
 def _connected(scope: Scope, place: _Place) -> _Place:
@@ -114,14 +114,17 @@ def _regions(account: _Place, request: Inventory) -> list[_Place]:
 
 def _machines(place: _Place, request: Inventory) -> list[Report]:
     where = {"tags": request.tags} if request.tags else {}
+    # With SLS names, `stack` is that of their states, which may also name others.
+    stack = None if request.sls else request.stack
     return [
         {
             "provider": place.provider,
             "profile": place.profile,
             "region": place.region,
             **{key: each[key] for key in ("id", "name", "private_ip", "public_ip", "type", "tags")},
+            "stack": mark_of(each, "stack"),
             "state": (each["state"] or "unknown").lower(),
         }
         for each in place.runner.machines(place.cloud, place.region, where)
-        if satisfies(each, where)
+        if satisfies(each, where) and (not stack or mark_of(each, "stack") == stack)
     ]

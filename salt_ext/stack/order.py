@@ -9,6 +9,7 @@ from salt_ext.core import registry
 from salt_ext.salt_io.compat import Low
 from salt_ext.stack.declared import arguments_of, declared_by, deferred_links, kind_named, refs_of
 from salt_ext.stack.graph import (
+    Cycles,
     Dependency,
     Node,
     add_acyclic_dependencies,
@@ -20,14 +21,16 @@ from salt_ext.stack.index import Index
 from salt_ext.stack.requisites import Requisites
 
 
-def for_apply(chunks: Sequence[Low], given_orders: Mapping[tuple[str, str], Any]) -> list[Node]:
+def for_apply(
+    chunks: Sequence[Low], given_orders: Mapping[tuple[str, str], Any], cycles: Cycles = None
+) -> list[Node]:
     """Return the states in an order that works one by one. Their dependencies allow overlap."""
     nodes = [Node(low, declared_by(low)) for low in chunks]
     requisites = Requisites(nodes)
-    requisites.add_dependencies()
+    requisites.add_dependencies(cycles)
     ours = [node for node in nodes if node.declared]
     making = Index([node for node in ours if not node.declaration.removes])
-    first_passes = _order_by_references(making)
+    first_passes = _order_by_references(making, cycles)
     _order_by_slots([node for node in nodes if not node.declared], making)
     _order_by_namesakes(Index(ours))
     _order_by_unnamed_needs(making)
@@ -113,7 +116,7 @@ def _order_by_namesakes(index: Index) -> None:
             )
 
 
-def _order_by_references(index: Index) -> list[Node]:
+def _order_by_references(index: Index, cycles: Cycles) -> list[Node]:
     """Make each state wait for what it names, and return the first passes that cycles need."""
     pairs = [
         (node, found)
@@ -128,7 +131,7 @@ def _order_by_references(index: Index) -> list[Node]:
             continue
         if other.declaration.late and other not in first_passes:
             first_passes[other] = _first_pass(index, other)
-        add_dependency(node, first_passes.get(other, other), Dependency.NEED)
+        add_dependency(node, first_passes.get(other, other), Dependency.NEED, cycles)
     for node, (_, *others) in pairs:
         add_acyclic_dependencies(node, others, Dependency.NEED)
     return list(first_passes.values())

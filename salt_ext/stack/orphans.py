@@ -117,7 +117,7 @@ def _list_stacks(engine: Engine, places: Places) -> Census:
     # The last state of a provider may just have been taken out.
     for provider, has_profile in places.unused() if census.stacks else ():
         try:
-            place = places.default(provider)
+            place = places.open(provider)
             pairs = [(place, stack) for stack in census.stacks]
             census.owned += [
                 it for kind in registry.names() for it in list_kind(engine, kind, pairs)

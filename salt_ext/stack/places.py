@@ -69,9 +69,9 @@ class Places:
             if has_profile or any(map(os.environ.get, provider.runner.CREDENTIALS)):
                 yield provider.name, has_profile
 
-    def default(self, provider: str) -> Place:
-        """Return the place of a provider's default profile."""
-        return self._open(provider, {})
+    def open(self, provider: str, **arguments: Any) -> Place:
+        """Return the place that these connection arguments lead to, or the default profile's."""
+        return self._open(provider, without_none(arguments))
 
     @contextlib.contextmanager
     def leased(self, url: str | None) -> Iterator[None]:

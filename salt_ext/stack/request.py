@@ -123,13 +123,14 @@ class Policy(Job):
     read_only: Flag | None = None
 
 
-class Inventory(Request):
+class Located(Request):
+    """A request that says where to look, since no state does."""
+
     providers: Annotated[list[Provider], BeforeValidator(_split)] | None = None
     profiles: dict[Provider, Names] | None = None
     regions: Words | None = None
     locations: Words | None = None
     zones: Words | None = None
-    tags: TagSelector | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -141,6 +142,20 @@ class Inventory(Request):
         if len(providers) > 1:
             raise ValueError("with several providers, write `profiles` as {aws: [a, b], gcp: c}")
         return {**given, "profiles": {providers[0]: given["profiles"]}}
+
+
+class Inventory(Located):
+    tags: TagSelector | None = None
+
+
+class DestroyByName(Change, Located):
+    @model_validator(mode="after")
+    def _names_a_whole_stack(self) -> "DestroyByName":
+        if not self.stack:
+            raise ValueError("name the SLS files to destroy, or give stack=NAME for all of a stack")
+        if self.target or self.retire or self.adopt:
+            raise ValueError("`target`, `retire` and `adopt` go with SLS names")
+        return self
 
 
 class Roster(Inventory):

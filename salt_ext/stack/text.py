@@ -1,9 +1,12 @@
 """Renders a report as text for a terminal."""
 
+import itertools
 import json
 import shlex
-from collections.abc import Collection, Iterator, Mapping
+import textwrap
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
 from salt_ext.core import registry
@@ -21,9 +24,10 @@ _SYMBOLS = {
 }
 _KEY_SYMBOLS = {"accepted": _SYMBOLS["create"], "removed": _SYMBOLS["delete"]}
 _COLUMNS = (
-    *("provider", "profile", "region", "name", "state"),
+    *("provider", "profile", "region", "name", "stack", "state"),
     *("type", "private_ip", "public_ip", "id"),
 )
+_STACK_COLUMNS = ("name", "provider", "profile", "region", "resources", "saltenvs", "sls")
 _POLICIES = {
     "policy": "For apply and destroy (read_only=False prints it alone):",
     "read_only_policy": "For plan and drift (read_only=True prints it alone):",
@@ -32,8 +36,12 @@ Line = tuple[str, int]
 
 
 def render(report: Any, color: bool) -> str:
-    if not isinstance(report, Mapping) or "retcode" not in report:
+    """Return the text of a report, or of the reports of minions by their ids."""
+    if not isinstance(report, Mapping):
         return _value(report)
+    if "retcode" not in report:
+        parts = ((name, textwrap.indent(render(it, color), "  ")) for name, it in report.items())
+        return "\n".join(f"{_printable(str(name))}:\n{text}" for name, text in parts)
     if "sls" in report:
         return str(report["sls"]).rstrip("\n")
     if "policy" in report and "read_only_policy" not in report:
@@ -56,7 +64,10 @@ def _lines(report: Report) -> Iterator[Line]:
     for each in (each for each in report.get("minions", ()) if each["outcome"] != "unchanged"):
         symbol, shade = _KEY_SYMBOLS.get(each["outcome"], ("!", _RED))
         yield f"{symbol} minion {label(each)} {each['comment']}".rstrip(), shade
-    yield from ((line, 0) for line in _table(report.get("machines", [])))
+    yield from ((line, 0) for line in _table(report.get("machines", []), _COLUMNS))
+    yield from ((line, 0) for line in _table(report.get("stacks", []), _STACK_COLUMNS))
+    yield from _findings(report.get("faults", ()), "!", _RED)
+    yield from _findings(report.get("warnings", ()), "warning:", _YELLOW)
     yield from ((f"! {failed_place(each)}", _RED) for each in report.get("errors", ()))
     yield from ((note, _YELLOW) for note in report.get("notes", ()))
     yield from ((line, _RED) for line in report.get("error", "").splitlines())
@@ -91,9 +102,21 @@ def _with_origin(owned: Report) -> str:
     return f"{_resource(owned)}, from {', '.join(owned['sls'])}{', protected' * owned['protected']}"
 
 
-def _table(machines: list[Report]) -> Iterator[str]:
-    keys = [key for key in _COLUMNS if any(each[key] for each in machines)]
-    rows = [[_printable(each[key] or "-") for key in keys] for each in machines]
+def _findings(findings: Sequence[Report], symbol: str, shade: int) -> Iterator[Line]:
+    """Yield what ``infra.validate`` has found, under the file and the state that it is in."""
+    for where, group in itertools.groupby(findings, itemgetter("sls", "id", "function")):
+        sls, state_id, function = where
+        title = f"{sls}: {state_id} ({function})" if function else sls or "The run"
+        yield f"{symbol} {title}", shade
+        yield from ((f"    {line}", 0) for each in group for line in each["message"].splitlines())
+
+
+def _table(items: list[Report], columns: Sequence[str]) -> Iterator[str]:
+    """Yield a heading and a row for each item. A column that is empty throughout is left out."""
+    keys = [key for key in columns if any(each[key] for each in items)]
+    rows = [
+        [_printable(",".join(map(str, as_list(it[key] or "-")))) for key in keys] for it in items
+    ]
     rows[:0] = [[key.upper() for key in keys]] if rows else []
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
