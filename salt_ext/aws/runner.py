@@ -5,6 +5,7 @@ from typing import Any
 
 from salt_ext.aws import lease_store, permissions
 from salt_ext.aws.client import Account
+from salt_ext.aws.control import ledger
 from salt_ext.aws.ec2.launch.bootstrap import ENROLMENT
 from salt_ext.core import registry
 from salt_ext.core.resource import Resource, Where
@@ -25,6 +26,11 @@ def places(aws: Account, asked: Sequence[str] | None) -> dict[str, bool]:
 def machines(aws: Account, region: str, where: Where) -> Iterator[Resource]:
     for each in registry.kind("aws_instance").find(aws, None, where):
         yield {**each, "type": each["instance_type"]}
+
+
+def stack_names(aws: Account) -> set[str]:
+    """Return the stacks that have resources of Cloud Control types, which no listing shows."""
+    return ledger.stack_names(aws)
 
 
 def pinned(aws: Account) -> dict[str, str]:

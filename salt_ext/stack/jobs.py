@@ -40,7 +40,9 @@ def drift(config: Config, request: Job) -> Report:
             states = [each for each in report.entries(nodes, dry.results) if each["kind"]]
             found = _report(states, request, dry.census, test=True)
     drifted = [each["id"] for each in states if each["outcome"] in report.ACTIONS]
-    differs = bool(drifted or found["orphans"] or found["leftovers"])
+    # What a file that is not here has granted may be another repository's, and so is no drift.
+    leftovers = [each for each in found["leftovers"] if "needs_retire" not in each]
+    differs = bool(drifted or found["orphans"] or leftovers)
     unsure = found["retcode"] or dry.census.failures
     code = report.FAILED if unsure else report.DRIFTED if differs else 0
     verdict = "Drift" if differs else "Drift cannot be ruled out" if code else "No drift"

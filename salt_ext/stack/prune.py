@@ -47,10 +47,11 @@ def with_leftovers(found: Report, pruning: bool) -> Report:
     distinct = {
         (each["kind"], each["id"], each["argument"]): each
         for state in found["states"]
-        for each in (() if pruning else state.get("leftovers", ()))
+        for each in state.get("leftovers", ())
+        if not pruning or "needs_retire" in each
     }
     found["leftovers"] = list(distinct.values())
-    if count := len(distinct):
+    if count := sum("needs_retire" not in each for each in found["leftovers"]):
         found["summary"] += f" {count} leftover{'s' * (count > 1)}, which prune=True clears."
     return found
 

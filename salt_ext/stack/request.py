@@ -89,7 +89,10 @@ class Job(Request):
 
     @property
     def options(self) -> RunOptions:
-        return RunOptions(**self.given("stack", "lock", "delete_data", "adopt"))
+        prefix = f"{self.saltenv or 'base'}:"
+        retired = frozenset(each.removeprefix(prefix) for each in self.retire or ())
+        given = self.given("stack", "lock", "delete_data", "adopt", "prune")
+        return RunOptions(**given, retired=retired)
 
 
 class Plan(Job):

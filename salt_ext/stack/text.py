@@ -87,6 +87,8 @@ def _census(report: Report) -> Iterator[Line]:
             yield f"  orphan: {_with_origin(each)}", _YELLOW
     for each in report.get("leftovers", ()):
         held = f"`{each['argument']}` still holds {_value(each['holds'])}"
+        if sls := each.get("needs_retire"):
+            held += f", from {sls}, which is not here. To clear it, prune with retire={sls}."
         yield f"  leftover: {_resource(each)}: {held}", _YELLOW
     for each in report.get("held_back", ()):
         yield f"  held back: {_with_origin(each)}: {each['reason']}", _YELLOW
