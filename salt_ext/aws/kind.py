@@ -285,6 +285,8 @@ class AwsKind(Kind[Account, W]):
             return [found]
         if not reading.tags_call:
             return [found | tagging.fields(expression(reading.tags).search(item))]
+        if not found[self.tag_calls.value]:
+            raise Incomplete(f"A listed {self.noun}", f"its `{self.tag_calls.value}`")
         naming = self.tag_calls.naming(aws.parameters(self.service, reading.tags_call), found)
         tags = reading.read_tags(aws, self.service, naming, self.missing)
         return [] if tags is None else [found | tagging.fields(tags)]

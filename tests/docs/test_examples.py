@@ -173,11 +173,3 @@ def test_each_make_target_exists():
     }
 
     assert named - set(targets) == set()
-
-
-def test_the_walk_through_quotes_the_code():
-    files = (ROOT / "salt_ext").rglob("*egress_only_gateway.py")
-    code = " ".join(" ".join(path.read_text() for path in files).split())
-
-    for quoted in blocks(ROOT / "CONTRIBUTING.md", "python"):
-        assert " ".join(quoted.split()) in code

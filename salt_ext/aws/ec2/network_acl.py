@@ -13,7 +13,7 @@ from salt_ext.aws.ec2.describe import Describe
 from salt_ext.aws.ec2.kind import Ec2Kind
 from salt_ext.aws.ec2.vpc import IN_VPC, goes_with_vpc
 from salt_ext.core.errors import InputError
-from salt_ext.core.fields import Api, Argument, Ref, Required
+from salt_ext.core.fields import Api, Argument, Grants, Ref, Required
 from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import Changes, Plan, Step, change
 from salt_ext.core.reader import Reader
@@ -34,9 +34,9 @@ Direction = Annotated[Literal["ingress", "egress"], Lower]
 class AclArgs(Tagged):
     vpc: Annotated[Name | None, Api("VpcId"), IN_VPC, Required] = None
     """Without it the name must be unique in the region."""
-    ingress: AclRules | None = None
+    ingress: Annotated[AclRules | None, Grants([])] = None
     """The whole set of rules for traffic into the subnets. What no rule allows is denied."""
-    egress: AclRules | None = None
+    egress: Annotated[AclRules | None, Grants([])] = None
     """The whole set for traffic out of them. An ACL keeps no state, so replies need rules too."""
     subnets: Annotated[Many[Name] | None, _SUBNET] = None
     """The whole set of subnets that use it. One that is not listed goes to the default ACL."""

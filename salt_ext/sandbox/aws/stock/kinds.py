@@ -48,6 +48,10 @@ def _own_name(thing: Any) -> list[str]:
     return [thing.name]
 
 
+def _is_named_default(thing: Any) -> bool:
+    return bool(thing.name == "default")
+
+
 def _key_names(key: Any) -> list[str]:
     return [key.arn, *key.aliases, *(alias.removeprefix("alias/") for alias in key.aliases)]
 
@@ -67,7 +71,7 @@ _KINDS = (
         "rds",
         "subnet_groups",
         ("CreateDBSubnetGroup",),
-        default=lambda it: it.name == "default",
+        default=_is_named_default,
     ),
     Kind(
         "db_parameter_group",
