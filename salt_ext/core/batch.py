@@ -1,10 +1,10 @@
 """One read for many states. It only ever serves the answer "nothing to do"."""
 
 import itertools
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
 from salt_ext.core.resource import Resource, handles_of
+from salt_ext.core.states import DeclaredState, Path, texts
 
 PAGE = 200
 """
@@ -15,12 +15,12 @@ Each further read takes twice as many, since some kinds can only be read by list
 _PAGE_AFTER_A_CHANGE = 4
 _LONGEST_NAME = 120
 
-Path = tuple[Any, ...]
-
 
 class Batch:
-    def __init__(self, chunks: Sequence[Mapping[str, Any]]) -> None:
-        self._chunks = chunks
+    """Answers a state's look-up from a read that also covered the states after it."""
+
+    def __init__(self, states: Sequence[DeclaredState]) -> None:
+        self._states = states
         self._columns: dict[Path, tuple[list[str], dict[str, int]]] = {}
         self._found: dict[str, dict[str, list[Resource]]] = {}
         self._pages: dict[str, int] = {}
@@ -36,16 +36,16 @@ class Batch:
         self,
         key: str,
         name: str,
-        chunk: Mapping[str, Any],
+        state: DeclaredState,
         read: Callable[[list[str]], list[Resource]],
         stack: str | None,
     ) -> list[Resource]:
-        """The resources with this name or id. A read also fetches those of the next states."""
+        """Return the resources with this name or id. A read also fetches the next states' own."""
         key = f"{key} {stack}"
         known = self._found.setdefault(key, {})
         if name not in known:
             size = self._pages.get(key, self._first_page)
-            unread = (other for other in self._next(name, chunk) if other not in known)
+            unread = (other for other in self._next(name, state) if other not in known)
             names = [name, *itertools.islice(unread, size - 1)]
             page: dict[str, list[Resource]] = {each: [] for each in names}
             try:
@@ -59,39 +59,25 @@ class Batch:
             self._pages[key] = size * 2
         return known[name]
 
-    def _next(self, name: str, chunk: Mapping[str, Any]) -> list[str]:
-        """What the following states of the same function have where this one has ``name``."""
-        for path in (path for path, text in texts(chunk) if text == name):
-            names, positions = self._column(chunk["state"], chunk["fun"], path)
+    def _next(self, name: str, state: DeclaredState) -> list[str]:
+        """Return what later states of the same function have where ``state`` has ``name``."""
+        for path in (path for path, text in texts(state.written) if text == name):
+            names, positions = self._column(state.module, state.function, path)
             if name in positions:
                 return names[positions[name] + 1 :]
         return []
 
-    def _column(self, state: str, function: str, path: Path) -> tuple[list[str], dict[str, int]]:
-        key = (state, function, *path)
+    def _column(self, module: str, function: str, path: Path) -> tuple[list[str], dict[str, int]]:
+        """Return the texts that the states of a function have at ``path``, and their positions."""
+        key = (module, function, *path)
         if key not in self._columns:
             values = (
                 text
-                for chunk in self._chunks
-                if chunk["state"] == state and chunk["fun"] == function and path[0] in chunk
-                for where, text in texts({path[0]: chunk[path[0]]})
+                for each in self._states
+                if each.module == module and each.function == function and path[0] in each.written
+                for where, text in texts({path[0]: each.written[path[0]]})
                 if where == path and 0 < len(text) <= _LONGEST_NAME
             )
             names = list(dict.fromkeys(values))
             self._columns[key] = names, {name: index for index, name in enumerate(names)}
         return self._columns[key]
-
-
-_NO_REFERENCE = frozenset({"tags", "profile", "description", "require", "require_in", "watch"})
-
-
-def texts(value: Any, path: Path = ()) -> Iterator[tuple[Path, str]]:
-    if isinstance(value, str):
-        yield path, value.strip()
-    elif isinstance(value, Mapping):
-        for key, item in value.items():
-            if key not in _NO_REFERENCE and not str(key).startswith("__"):
-                yield from texts(item, (*path, key))
-    elif isinstance(value, list | tuple):
-        for item in value:
-            yield from texts(item, path)

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from salt_ext.core.batch import texts
 from salt_ext.core.resource import Resource
+from salt_ext.core.states import texts
 
 
 def warnings(given: Mapping[str, Any], found: Resource | None) -> Iterator[str]:

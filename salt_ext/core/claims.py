@@ -1,4 +1,9 @@
-"""Two states of a run that want different things of one resource would take turns for ever."""
+"""
+Fails a state that conflicts with an earlier one, since the two would undo each other on every run.
+
+A claim is what one state wants: of its own resources, and of slots outside them, such as "the
+route table of subnet-1".
+"""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -7,15 +12,18 @@ from salt_ext.core.arguments import Arguments
 from salt_ext.core.errors import InputError
 from salt_ext.core.plan import Changes, Plan, merged, plain
 from salt_ext.core.resource import digest
-from salt_ext.core.run import Claim, History, Run, tag_of
+from salt_ext.core.run import Claim, History, Run
 
 _CHANGED_AS = {"exact_count": "count"}
 
 
-def claim_of(run: Run, place: str, wanted: Arguments, plan: Plan, ids: list[str]) -> Claim:
-    """What a state wants of its resources ``ids``, in the kind and account of ``place``."""
+def claim_of(run: Run, place: str, wanted: Arguments, plan: Plan, ids: list[str]) -> Claim | None:
+    """Return what the running state wants of its resources ``ids``, which are in ``place``."""
+    if not run.state:
+        return None
     return {
-        "state": tag_of(run.chunk),
+        "state": run.state.key,
+        "label": run.state.label,
         "ids": [f"{place} {each}" for each in ids],
         "wanted": wanted,
         "slots": {slot: plain(value) for slot, value in plan.claims.items() if value is not None},
@@ -24,29 +32,30 @@ def claim_of(run: Run, place: str, wanted: Arguments, plan: Plan, ids: list[str]
 
 
 def portable(claim: Claim) -> Claim:
-    """A claim as plain data, for the return of a state that ran in its own process."""
+    """Return a claim as plain data, for the return of a state that ran in its own process."""
     return {**claim, "wanted": _values(claim["wanted"])}
 
 
 def check(run: Run, what: str, claim: Claim, plan: Plan) -> None:
-    """Fail if an earlier state has settled what this one would unsettle."""
+    """Fail if the plan would change what an earlier state has declared otherwise."""
     check_against(run.history, what, claim, merged(step.changes for step in plan.steps))
 
 
 def check_against(history: History, what: str, claim: Claim, changes: Changes) -> None:
-    """The same, for a state that has made ``changes`` while others were running."""
+    """Fail if ``changes`` conflict with an earlier state. The runner asks after a parallel one."""
     own = claim["state"]
     for slot, value in claim["slots"].items():
         earlier = history.slots.get(slot)
         if earlier and earlier["state"] != own and earlier["slots"][slot] != value:
-            raise _taking_turns(earlier, slot)
+            raise _conflict(earlier, slot)
     rivals = {id(it): it for key in claim["ids"] for it in history.claims.get(key, ())}
     for earlier in (each for each in rivals.values() if each["state"] != own):
         for name in _disputed(earlier, _values(claim["wanted"]), changes):
-            raise _taking_turns(earlier, f"`{name}` of {what}")
+            raise _conflict(earlier, f"`{name}` of {what}")
 
 
 def _disputed(earlier: Claim, later: Mapping[str, Any], changes: Changes) -> Iterator[str]:
+    """Yield each argument that one of two states changes, and for which they differ."""
     first = _values(earlier["wanted"])
     for name, value in first.items():
         key = _CHANGED_AS.get(name, name)
@@ -72,7 +81,7 @@ def _disputed(earlier: Claim, later: Mapping[str, Any], changes: Changes) -> Ite
 
 
 def _values(wanted: Arguments | Mapping[str, Any]) -> Mapping[str, Any]:
-    """Digests of what is managed, by argument and by item. Secrets are left out."""
+    """Return digests of what is managed, by argument and by item. Secrets are left out."""
     if isinstance(wanted, Mapping):
         return wanted
     values: dict[str, Any] = {}
@@ -87,9 +96,8 @@ def _values(wanted: Arguments | Mapping[str, Any]) -> Mapping[str, Any]:
     return values
 
 
-def _taking_turns(earlier: Claim, subject: str) -> InputError:
-    module, state_id, *_, function = earlier["state"].split("_|-")
+def _conflict(earlier: Claim, subject: str) -> InputError:
     return InputError(
-        f"The state {state_id} ({module}.{function}) wants something else for {subject}, so the "
+        f"The state {earlier['label']} wants something else for {subject}, so the "
         "two would undo each other on every run. Make them agree, or leave it to one of them."
     )

@@ -2,9 +2,19 @@
 
 import contextlib
 from collections.abc import Callable, Mapping
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
-from salt_ext.core import cautions, claims, clock, creations, gate, leftovers, marking, planner
+from salt_ext.core import (
+    cautions,
+    claims,
+    clock,
+    creations,
+    gate,
+    leftovers,
+    marking,
+    planner,
+    unset,
+)
 from salt_ext.core.arguments import Arguments
 from salt_ext.core.connection import Connection, Work
 from salt_ext.core.errors import Blocked, CloudError, Exists, InputError, NotFound
@@ -32,13 +42,27 @@ W = TypeVar("W", bound=Arguments)
 
 StateReturn = dict[str, Any]
 
-# Salt passes these on to a state in some versions.
-_SALT_OWN = frozenset({"aggregate", "no_log", "sfun"})
 _NO_STACK_TO_MOVE_INTO = (
     "`adopt` names a stack, which moves the resource from that stack into this state's. "
     "Give `stack` too."
 )
 _DONE = {"create": "created", "update": "updated", "replace": "replaced", "delete": "deleted"}
+
+
+class Outcome(NamedTuple):
+    """A state's return and, if the state has failed, the error. Callers decide by the error."""
+
+    report: StateReturn
+    error: CloudError | None = None
+
+
+class Translation(NamedTuple):
+    """What the gate must know of a state whose author wrote it with other arguments."""
+
+    may_lose_data: bool = False
+    """The state has no argument ``delete_data`` by which to give its consent."""
+    empty_selectors: tuple[str, ...] = ()
+    """The author's arguments that are empty, and that would have narrowed a delete."""
 
 
 def converge(
@@ -47,16 +71,16 @@ def converge(
     kind: Kind[Any, W],
     goal: str,
     name: Any,
-    kwargs: Mapping[str, Any],
-) -> StateReturn:
+    given: Mapping[str, Any],
+    translation: Translation | None = None,
+) -> Outcome:
     """Run a state. ``goal`` is its function, such as ``present``."""
-    given = own_arguments(kwargs)
-    unset = {key: it for key, it in run.options.defaults.items() if given.get(key) is None}
+    defaults = {key: it for key, it in run.options.defaults.items() if given.get(key) is None}
     try:
-        wanted = kind.arguments.check({**given, **unset, "name": name})
+        wanted = kind.arguments.check({**given, **defaults, "name": name})
         cloud = connect(wanted)
     except CloudError as error:
-        return failure(name, error)
+        return Outcome(failure(name, error), error)
     wanted = (
         wanted.but(stack=cloud.profile.stack)
         if not wanted.stack and cloud.profile.stack
@@ -64,29 +88,23 @@ def converge(
     )
     if cloud.profile.default_tags and goal != "absent":
         wanted = kind.with_default_tags(wanted, cloud.profile.default_tags)
-    work = Work(marking.marks_for(kind, wanted, run), forked=bool(run.chunk.get("parallel")))
+    work = Work(marking.marks_for(kind, wanted, run), forked=bool(run.state and run.state.parallel))
+    problem = None
     if isinstance(wanted.adopt, str):
         if not wanted.stack:
-            return failure(name, InputError(_NO_STACK_TO_MOVE_INTO))
+            refusal = InputError(_NO_STACK_TO_MOVE_INTO)
+            return Outcome(failure(name, refusal), refusal)
         # Naming a stack gives no leave to take, or to delete, what belongs to none.
         work.adopt_from, wanted = wanted.adopt, wanted.but(adopt=False)
-    state = _State(run, cloud, kind, goal, wanted, given)
+    state = _State(run, cloud, kind, goal, wanted, given, translation or Translation())
     with cloud.working(work), state.applying.active():
         try:
             report = {"name": name, **state.converge()}
         except CloudError as error:
             report = failure(name, error, merged(state.changes)) | state.aftermath()
+            problem = error
     remarks = {"warnings": work.warnings, "left": list(work.left.values())}
-    return report | {key: items for key, items in remarks.items() if items}
-
-
-def own_arguments(kwargs: Mapping[str, Any]) -> dict[str, Any]:
-    """What the state's author wrote, without what Salt adds."""
-    return {
-        key: value
-        for key, value in kwargs.items()
-        if key not in _SALT_OWN and not key.startswith("__")
-    }
+    return Outcome(report | {key: items for key, items in remarks.items() if items}, problem)
 
 
 def failure(name: Any, error: CloudError, changes: Changes | None = None) -> StateReturn:
@@ -111,9 +129,10 @@ class _State(Generic[W]):
         goal: str,
         wanted: W,
         given: Mapping[str, Any],
+        translation: Translation,
     ) -> None:
         self.run, self.cloud, self.kind, self.goal = run, cloud, kind, goal
-        self.wanted, self.given = wanted, given
+        self.wanted, self.given, self._translation = wanted, given, translation
         self._losses: list[gate.Loss] = []
         self.what = f"{kind.noun} {wanted.name}"
         self.applying = Applying(cloud, wanted, kind.noun)
@@ -177,25 +196,26 @@ class _State(Generic[W]):
     @property
     def _consent(self) -> gate.Consent:
         wanted = self.wanted
-        old_name = str(self.run.chunk.get("state")).startswith("boto")
         return gate.Consent(
             named=self.goal == "absent" and not self.run.options.destroying,
             stack=wanted.stack,
             adopt=bool(wanted.adopt),
             protect=wanted.protect,
-            delete_data=wanted.delete_data or old_name,
+            delete_data=wanted.delete_data or self._translation.may_lose_data,
         )
 
     def _gated(self, plan: Plan) -> Plan:
         """Return the plan once it has passed the gate. No other plan is ever applied."""
         gate.check_selectors(self.kind.selectors, self.given, plan)
+        empty = self._translation.empty_selectors
+        gate.check_selectors(empty, dict.fromkeys(empty), plan)
         for step in plan.steps:
             self.applying.check_replace(step)
         self._losses += gate.check_plan(self._last_reader, plan, self._consent)
         return plan
 
     def _claim(self, plan: Plan) -> Claim | None:
-        if "__id__" not in self.run.chunk or self.goal == "absent":
+        if self.goal == "absent":
             return None
         made = [it for step in plan.steps for kind, it in step.makes if kind == self.kind.name]
         ids = [each["id"] for each in (*self._last_reader.subjects, *made)]
@@ -206,6 +226,7 @@ class _State(Generic[W]):
         if plan.failure and not any(step.changes for step in plan.steps):
             raise CloudError(plan.failure)
         self._gated(plan)
+        unset.check_create(self.kind, self._last_reader, self.wanted, plan)
         if claim := self._claim(plan):
             claims.check(self.run, self.what, claim, plan)
         if plan.steps:
@@ -383,6 +404,7 @@ class _State(Generic[W]):
         else:
             outcome = plan.outcome or ("is as declared" if plan.resource else "is absent")
         notes = [*(step.note for step in steps if step.note), *plan.notes]
+        notes += self._last_reader.forecasts
         notes += [plan.failure] if plan.failure else []
         notes += leftovers.describe(plan.leftovers, self.run.options.prune)
         report = {
@@ -395,7 +417,7 @@ class _State(Generic[W]):
         }
         for warning in cautions.warnings(self.given, plan.resource):
             self.cloud.warn(warning)
-        if (claim := self._claim(plan)) and not self.run.chunk.get("__prereq__"):
+        if (claim := self._claim(plan)) and not (self.run.state and self.run.state.previewed):
             self.run.history.claim(claim)
             if self.cloud.work.forked:
                 report["claims"] = [claims.portable(claim)]
@@ -408,7 +430,7 @@ class _State(Generic[W]):
             report["planned"] = self._planned(steps)
             # For a saved plan. Arguments may hold secrets, so they stay out of the return.
             calls = [(step.function, plain(step.arguments)) for step in steps if step.changes]
-            self.run.local.setdefault("planned calls", []).append(digest(calls))
+            self.run.planned_calls.append(digest(calls))
         return report
 
     def _planned(self, steps: list[Step]) -> dict[str, Any]:

@@ -1,7 +1,17 @@
 """Failures that a user can act on. Each message names the cause and, where there is one, a fix."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
+
+E = TypeVar("E", bound="CloudError")
+
+
+class Remedy(NamedTuple):
+    """The argument that would allow a refused change. An old state may have no such argument."""
+
+    argument: str
+    cause: str
+    """The message without the advice to set that argument."""
 
 
 class CloudError(Exception):
@@ -9,6 +19,13 @@ class CloudError(Exception):
 
     changes: dict[str, Any] | None = None
     """What a long step did before it failed, where that differs from its plan."""
+    remedy: Remedy | None = None
+
+    def allowed_by(self: E, argument: str, advice: str) -> E:
+        """Return this error, with the advice that ``argument`` would allow the change."""
+        self.remedy = Remedy(argument, cause=str(self))
+        self.args = (f"{self} {advice}",)
+        return self
 
 
 class InputError(CloudError):
@@ -17,6 +34,11 @@ class InputError(CloudError):
 
 class NotFound(CloudError):
     """A name or an id matches nothing."""
+
+    def __init__(self, message: str, sought: str | None = None) -> None:
+        super().__init__(message)
+        self.sought = sought
+        """The name or the id, where it is one that a state refers to."""
 
 
 class Ambiguous(CloudError):

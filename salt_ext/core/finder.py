@@ -231,7 +231,8 @@ def not_found(noun: str, name: str, where: Where | None = None) -> NotFound:
     place = f" in {', '.join(places)}" if places else ""
     return NotFound(
         f"No {noun} has the name or id {name!r}{place}. "
-        "Check the spelling and the region, or declare it before this state."
+        "Check the spelling and the region, or declare it before this state.",
+        sought=name,
     )
 
 

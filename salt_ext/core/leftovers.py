@@ -46,7 +46,7 @@ def with_leftovers(
         for name, sls in _abandoned(reader, wanted, each).items()
         if name in arguments and (grants := arguments[name].grants)
     }
-    if not abandoned or run.chunk.get("state") != kind_name:
+    if not abandoned or not run.state or run.state.module != kind_name:
         return plan
     changes, leftovers, cleared = merged(step.changes for step in plan.steps), [], {}
     for name, (sls, nothing) in sorted(abandoned.items()):
@@ -84,7 +84,7 @@ def _abandoned(reader: Reader, wanted: Arguments, found: Resource) -> dict[str, 
     if not names or not wanted.stack or mark_of(found, "stack") != wanted.stack:
         return {}
     # The files of another environment are not in this run, and may give any of them.
-    if set(record.saltenvs) - {run.chunk.get("__env__")}:
+    if set(record.saltenvs) - {run.state and run.state.saltenv}:
         return {}
     return {
         name: sls

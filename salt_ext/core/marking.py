@@ -36,7 +36,7 @@ def marks_for(kind: Kind[Any, Any], wanted: Arguments, run: Run) -> dict[str, st
         marks["stack"] = wanted.stack
         if kind.renamable and kind.selection(wanted).by_name:
             marks["name"] = wanted.name
-        if sls := run.chunk.get("__sls__"):
+        if sls := run.state and run.state.sls:
             marks["sls"] = files_mark([str(sls)])
     return marks | _declared_in(Record(), wanted, run).as_marks()
 
@@ -184,7 +184,7 @@ def _record_note(found: Resource) -> str:
 
 def _declared_in(record: Record, wanted: Arguments, run: Run) -> Record:
     """Return the record with the saltenv of the running state, and the access that it grants."""
-    saltenv, sls = run.chunk.get("__env__"), run.chunk.get("__sls__")
+    saltenv, sls = (run.state.saltenv, run.state.sls) if run.state else (None, None)
     if not wanted.stack or not saltenv:
         return record
     granted = dict(record.granted)
@@ -197,15 +197,14 @@ def _declared_in(record: Record, wanted: Arguments, run: Run) -> Record:
 
 def _declarers(run: Run, found: Resource) -> str:
     """An SLS stays on the list until a run has it, and it does not declare the resource."""
-    own, names = str(run.chunk["__sls__"]), Record.of(found).files
+    assert run.state
+    own, names = str(run.state.sls), Record.of(found).files
     if not record_keys(found.get("marks") or {}):
         # Marks without a record hold a name with a space as it is, where it reads as two names.
         names = tuple(each for each in names if each not in own.split())
     if set(names) <= {own}:
         return files_mark([own])
-    chunks = run.history.chunks
-    same = (run.chunk.get("state"), run.chunk.get("name"))
-    declaring = {it.get("__sls__") for it in chunks if (it["state"], it["name"]) == same}
-    silent = {it.get("__sls__") for it in chunks} - declaring
+    declaring = {each.sls for each in run.history.named(run.state.module, run.state.name)}
+    silent = {each.sls for each in run.history.states} - declaring
     text = files_mark({own, *names} - silent)
     return text if len(text) <= LONGEST_MARK else files_mark([own])

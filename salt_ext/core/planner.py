@@ -123,8 +123,9 @@ def cannot_change(noun: str, found: Resource, stuck: Changes) -> InputError:
     """Return the error for differences that need a replace which the state does not allow."""
     return InputError(
         f"The {noun} {label(found)} cannot be changed in place: "
-        f"{_in_words(stuck, 'and should be')}. "
-        "Correct the state, or set `replace: True` to delete it and create it again."
+        f"{_in_words(stuck, 'and should be')}."
+    ).allowed_by(
+        "replace", "Correct the state, or set `replace: True` to delete it and create it again."
     )
 
 

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from salt_ext.core.connection import Connection
 from salt_ext.core.discovery import noun_of
@@ -18,8 +18,11 @@ from salt_ext.core.resource import (
     satisfies,
     without_none,
 )
-from salt_ext.core.run import Run, tag_of
+from salt_ext.core.run import Run
+from salt_ext.core.states import DeclaredState
 from salt_ext.core.wait import NotYet, within
+
+T = TypeVar("T")
 
 
 class Reader:
@@ -34,6 +37,8 @@ class Reader:
         self, run: Run, cloud: Connection, connection: Mapping[str, Any], batched: bool
     ) -> None:
         self.run = run
+        """For the engine. A kind asks the reader's own methods."""
+        self.forecasts: list[str] = []
         self.cloud, self._connection, self.batched = cloud, connection, batched
         self._answers: dict[tuple[str, str], list[Resource]] = {}
         self._of_all_owners: str | None = None
@@ -61,6 +66,67 @@ class Reader:
         if self.batched:
             raise CloudError("Only a fresh read is worth waiting on.")
         return self.call(function, **arguments)
+
+    def call_elsewhere(self, function: str, **arguments: Any) -> Any:
+        """Call an execution function with the connection that ``arguments`` give, and not ours."""
+        return self.run.call(function, arguments)
+
+    def once(self, question: str, read: Callable[[], T]) -> T:
+        """Return what ``read`` gives, which no state can change. It is asked once in a run."""
+        answers = self.run.history.listings
+        if question not in answers:
+            answers[question] = read()
+        answer: T = answers[question]
+        return answer
+
+    def check_ahead(self, check: Callable[[], T], always: bool = False) -> T | None:
+        """
+        Run a check that the provider makes anyway when the step is sent, and return its result.
+
+        A dry run sends no step, so it runs the check. A real run spares the calls and gets None,
+        unless ``always`` says that the provider's refusal would come too late.
+        """
+        return check() if always or self.run.test else None
+
+    def before_applying(self, read: Callable[[], T], otherwise: T) -> T:
+        """Return what ``read`` gives if this plan may be applied, and ``otherwise`` if not."""
+        return otherwise if self.run.test or self.batched else read()
+
+    def foretell(self, text: str) -> None:
+        """Say in the comment of a dry run what a real run would do that no change shows."""
+        if self.run.test:
+            self.forecasts.append(text)
+
+    def other_states(self, kind: str, goal: str | None = None) -> list[DeclaredState]:
+        """Return the run's other states of a kind, before and after this one, old names too."""
+        states = self.run.history.of_kind(kind)
+        return [it for it in states if goal in (None, it.goal) and not self.run.is_running(it)]
+
+    def is_declared(self, kind: str, *names: str | None) -> bool:
+        """Return whether a state of this run, of that kind, has one of these names."""
+        return any(name and self.run.history.named(kind, name) for name in names)
+
+    def nulls(self, kind: str) -> set[str]:
+        """Return the arguments that the running state gives as null, if it is of this module."""
+        state = self.run.state
+        written = state.written if state and state.module == kind else {}
+        return {name for name, value in written.items() if value is None}
+
+    def planned(self, kind: str, name: str | None = None) -> list[Resource]:
+        """Return what earlier states of a dry run would have made or changed, and not deleted."""
+        made, key = self.run.history.made, self.key(kind)
+        if name is None:
+            found = [each for (place, _), many in made.items() if place == key for each in many]
+        else:
+            found = made.get((key, name), [])
+        latest = {each["id"]: each for each in found}.values()
+        return [each for each in latest if not self.is_gone(kind, each["id"])]
+
+    def returned(self, kind: str, name: str) -> list[Resource]:
+        """Return the resources that earlier states of this kind and name have returned."""
+        history = self.run.history
+        turns = (history.turns.get(each.key) for each in history.named(kind, name))
+        return [found for turn in turns if turn and (found := turn.report.get("resource"))]
 
     def key(self, kind: str) -> str:
         return self.cloud.key(kind)
@@ -123,9 +189,9 @@ class Reader:
             return [{"id": it["id"], "name": it["name"], "keys": keys} for it, keys in pairs]
 
         page: list[Resource] = []
-        if self.batched:
+        if self.batched and (state := self.run.state):
             batch, name = self.run.history.batch, found["name"] or found["id"]
-            page = batch.matches(f"{key} {detail}", name, self.run.chunk, read_page, None)
+            page = batch.matches(f"{key} {detail}", name, state, read_page, None)
         known = [each["keys"] for each in page if each["id"] == found["id"]]
         return dict((known or read([found]))[0])
 
@@ -157,17 +223,15 @@ class Reader:
             raise NotFound(
                 f"No {noun_of(kind)} has the name or id {name!r} yet: this run declares it later, "
                 f"in the state {later}. Either `require` that state, or run the files with "
-                "`infra.apply`, which orders the states by what they name."
+                "`infra.apply`, which orders the states by what they name.",
+                sought=name,
             )
         raise not_found(noun_of(kind), name, plain(where, labels=True))
 
     def _declared_later(self, kind: str, name: str) -> str | None:
         """Return the id of a state that would create the resource, and has yet to run."""
-        run = self.run
-        for each in run.history.declared.get((kind.partition(".")[0], name), ()):
-            if each["fun"] != "absent" and each != run.chunk and tag_of(each) not in run.results:
-                return str(each["__id__"])
-        return None
+        states = self.run.history.named(kind.partition(".")[0], name)
+        return next((it.id for it in states if not it.removes and self.run.is_to_come(it)), None)
 
     def _find_once_shown(self, kind: str, name: str, where: Mapping[str, Any]) -> Resource | None:
         """A state has just changed it, so a read that has it elsewhere may be from before."""
@@ -200,9 +264,9 @@ class Reader:
 
         if is_planned(name):
             return []
-        if self.batched:
+        if self.batched and (state := self.run.state):
             batch = self.run.history.batch
-            found = batch.matches(key, str(name), self.run.chunk, read, self.cloud.stack)
+            found = batch.matches(key, str(name), state, read, self.cloud.stack)
             # A batch knows a resource only by what it shows, and not every kind shows its ARN.
             if found or not name.startswith("arn:"):
                 return found

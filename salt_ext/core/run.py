@@ -1,21 +1,21 @@
 """What one state knows of the run that it is part of."""
 
 import functools
-import itertools
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from salt_ext.core import discovery
-from salt_ext.core.batch import Batch, texts
+from salt_ext.core.batch import Batch
 from salt_ext.core.errors import CloudError
 from salt_ext.core.resource import Resource
+from salt_ext.core.states import DeclaredState, texts
 
 Chunk = Mapping[str, Any]
-Claim = dict[str, Any]
-"""What a state wants of its resources, and of slots outside them."""
 _PLACES = ("stack", "profile", "region", "vpc")
 """Namesakes that differ in one of these arguments are different resources."""
+Claim = dict[str, Any]
+"""What a state wants of its resources and of slots outside them; see ``claims.claim_of``."""
 
 
 class NeedsWork(BaseException):
@@ -58,61 +58,55 @@ class RunOptions:
         return {name: value for name, value in given.items() if value}
 
 
-class Local(dict[Any, Any]):
-    """A store in ``__context__``. Salt may pickle or copy that; this then comes out empty."""
+@dataclass(frozen=True)
+class Turn:
+    """How the turn of an earlier state has ended. The state need not be one of ours."""
 
-    options = RunOptions()
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return (Local, ())
-
-    @classmethod
-    def of(cls, context: Any) -> "Local":
-        if "salt_ext" not in context:
-            context["salt_ext"] = cls()
-        local: Local = context["salt_ext"]
-        return local
+    report: Mapping[str, Any]
+    """The state's return. Ours have the keys ``resource``, ``claims`` and ``planned``."""
+    pending: bool
+    """The state would change something or, in a real run, is still running in parallel."""
+    disturbed: bool
+    """The state has changed something, or has failed."""
 
 
 class History:
-    """What earlier states of a run have done or, in a dry run, would have done."""
+    """What the earlier states of a run have done or, in a dry run, would have done."""
 
-    def __init__(self, chunks: Sequence[Chunk]) -> None:
-        self.chunks = chunks
-        self.batch = Batch(chunks)
+    def __init__(self, states: Sequence[DeclaredState]) -> None:
+        self.states = states
+        """All the states of the run, in their order."""
+        self.batch = Batch(states)
+        self.turns: dict[str, Turn] = {}
+        """The states that have had their turn, by key."""
         self.made: dict[tuple[str, str], list[Resource]] = {}
-        """What was created, by the key of a place and kind, and by name."""
+        """What a dry run would have created, by the key of a place and kind, and by name."""
         self.gone: set[str] = set()
-        self.listings: dict[str, list[Resource]] = {}
-        """Whole listings that a dry run has read."""
+        """What a dry run would have deleted, each as the key of a place and kind, and an id."""
+        self.listings: dict[str, Any] = {}
+        """The answers that are read only once in a run."""
         self.claims: dict[str, list[Claim]] = {}
         """What earlier states want, by resource."""
         self.slots: dict[str, Claim] = {}
+        """What earlier states want, by slot."""
         self.busy = False
         """The last state changed something, so the next one probably will."""
         self.concurrent = False
-        self.count = 0
+        """A parallel state has started, which may change anything at any time."""
         self.settings: dict[str, Any] = {}
-        """Config and pillar keys that have been looked up since the last change."""
+        """The config and pillar keys that have been looked up since the last change."""
 
-    def follow(self, results: Mapping[str, Any], test: bool) -> None:
-        fresh = len(results) - self.count
-        if fresh <= 0:
-            return
-        self.count, self.busy = len(results), False
-        newest_first = reversed(results if isinstance(results, dict) else list(results))
-        for tag in reversed(list(itertools.islice(newest_first, fresh))):
-            result = results[tag]
-            if not isinstance(result, Mapping):
-                continue
-            if claims := result.get("claims"):
-                self.claim(*claims)
+    def follow(self, turns: Mapping[str, Turn], test: bool) -> None:
+        """Take note of the states that have ended since the last call, by key."""
+        self.turns |= turns
+        self.busy = False
+        for turn in turns.values():
+            self.claim(*turn.report.get("claims") or ())
             if test:
-                self.pretend(result.get("planned") or {})
-            elif result.get("result") is None:
-                # A parallel state, which may change anything at any time from now on.
+                self.pretend(turn.report.get("planned") or {})
+            elif turn.pending:
                 self.concurrent = True
-            elif result.get("changes") or result["result"] is False:
+            elif turn.disturbed:
                 self.busy = True
                 self.batch.drop()
                 self.settings.clear()
@@ -123,78 +117,94 @@ class History:
             for key in claim["ids"]:
                 self.claims.setdefault(key, []).append(claim)
 
-    @functools.cached_property
-    def declared(self) -> dict[tuple[str, str], list[Chunk]]:
-        """The states by module and name."""
-        found: dict[tuple[str, str], list[Chunk]] = {}
-        for each in self.chunks:
-            found.setdefault((each["state"], str(each["name"]).strip()), []).append(each)
-        return found
-
     def pretend(self, planned: Mapping[str, Any]) -> None:
+        """Count as done what the key ``planned`` of a dry run's return lists."""
         self.gone.update(planned.get("gone", ()))
         for key, resource in planned.get("made", ()):
             self.gone.discard(f"{key} {resource['id']}")
             self.made.setdefault((key, resource["name"]), []).append(dict(resource))
 
+    def named(self, module: str, name: str) -> Sequence[DeclaredState]:
+        """Return the states of a module that have this name."""
+        return self._by_name.get((module, name), ())
 
+    def of_kind(self, kind: str) -> Sequence[DeclaredState]:
+        """Return the states that manage a kind, under its own name or an old one."""
+        return self._by_kind.get(kind, ())
+
+    @functools.cached_property
+    def _by_name(self) -> dict[tuple[str, str], list[DeclaredState]]:
+        found: dict[tuple[str, str], list[DeclaredState]] = {}
+        for each in self.states:
+            found.setdefault((each.module, each.name), []).append(each)
+        return found
+
+    @functools.cached_property
+    def _by_kind(self) -> dict[str, list[DeclaredState]]:
+        found: dict[str, list[DeclaredState]] = {}
+        for each in self.states:
+            found.setdefault(each.kind, []).append(each)
+        return found
+
+    # Raw states
+    @functools.cached_property
+    def chunks(self) -> list[Chunk]:
+        return [each.raw for each in self.states]
+
+    @functools.cached_property
+    def declared(self) -> dict[tuple[str, str], list[Chunk]]:
+        return {key: [each.raw for each in states] for key, states in self._by_name.items()}
+
+
+@dataclass
 class Run:
-    """``chunk`` is the running state, of ``chunks``. ``results`` are those of earlier states."""
+    """The running state's view of its run."""
 
-    def __init__(
-        self,
-        functions: Mapping[str, Callable[..., Any]],
-        local: Local,
-        test: bool,
-        chunk: Chunk,
-        chunks: Sequence[Chunk],
-        results: Mapping[str, Any],
-    ) -> None:
-        self._functions, self.local, self.test = functions, local, test
-        self.chunk, self.results = chunk, results
-        history = local.get("history")
-        if (
-            not chunks
-            or not history
-            or history.chunks is not chunks
-            or history.count > len(results)
-        ):
-            history = local["history"] = History(chunks)
-        self.history: History = history
-        self.prechecking = bool(local.get("prechecking"))
-        """The caller wants "nothing to do" or :class:`NeedsWork`, and no wait."""
-        # A prereq asks what a state would do in the middle of a real run.
-        history.follow(results, self.test and not self.chunk.get("__prereq__"))
+    functions: Mapping[str, Callable[..., Any]] = field(repr=False)
+    """The execution functions, by their full names."""
+    history: History
+    state: DeclaredState | None = None
+    """The running state. There is none when an execution function is called by itself."""
+    test: bool = False
+    options: RunOptions = field(default_factory=RunOptions)
+    prechecking: bool = False
+    """The caller wants "nothing to do" or :class:`NeedsWork`, and no wait."""
+    planned_calls: list[str] = field(default_factory=list)
+    """For a saved plan: a digest of the calls that each state of a dry run would make."""
 
     @property
     def may_batch(self) -> bool:
-        history, chunk = self.history, self.chunk
-        alone = chunk.get("retry") or chunk.get("parallel") or chunk.get("__prereq__")
-        busy = history.busy and not self.prechecking
-        return bool(chunk) and not (alone or busy or history.concurrent)
+        """Whether the state may first ask a batched read if it has nothing to do."""
+        history, state = self.history, self.state
+        if not state or state.retried or state.parallel or state.previewed:
+            return False
+        return not history.concurrent and (self.prechecking or not history.busy)
 
     def call(self, function: str, arguments: Mapping[str, Any]) -> Any:
-        salt_function = self._functions[function]
+        """Call an execution function, and raise our own error where it fails with one."""
+        execute = self.functions[function]
         try:
-            return salt_function(**arguments)
+            return execute(**arguments)
         except Exception as error:
             # Execution functions raise Salt's errors, with ours as the cause.
             if isinstance(error.__cause__, CloudError):
                 raise error.__cause__ from None
             raise
 
-    def siblings(self) -> Iterator[Chunk]:
-        """The run's states of this same function, this one included."""
-        mine = (self.chunk.get("state"), self.chunk.get("fun"))
-        return (each for each in self.history.chunks if (each["state"], each["fun"]) == mine)
+    def is_running(self, state: DeclaredState) -> bool:
+        return self.state is not None and state.key == self.state.key
 
-    @property
-    def options(self) -> RunOptions:
-        return self.local.options
+    def is_to_come(self, state: DeclaredState) -> bool:
+        return not self.is_running(state) and state.key not in self.history.turns
+
+    def declares(self, kind: str, name: str, stack: str) -> bool:
+        """Return whether a state of this run declares the resource for this stack."""
+        states = self.history.named(kind, name)
+        return any(each.written.get("stack") in (None, stack) for each in states)
 
     def has_file(self, sls: str) -> bool:
         """Return whether the run has a state from this SLS."""
-        return any(each.get("__sls__") == sls for each in self.history.chunks)
+        return any(each.sls == sls for each in self.history.states)
 
     def files_that_give(self, argument: str, names: Collection[str | None] = ()) -> set[str]:
         """
@@ -202,33 +212,41 @@ class Run:
 
         ``names`` are further names of that resource. A null counts, since it may be an unset key.
         """
-        own, declared = self.chunk, self.history.declared
-        keys = {(own["state"], str(name).strip()) for name in (own["name"], *names) if name}
+        if not (own := self.state):
+            return set()
+        place = {key: own.written[key] for key in _PLACES if key in own.written}
         return {
-            str(each.get("__sls__"))
-            for key in keys
-            for each in declared.get(key, ())
-            if argument in each
-            and all(each.get(it) == own.get(it) for it in _PLACES if it in each and it in own)
+            str(each.sls)
+            for name in {own.name, *filter(None, names)}
+            for each in self.history.named(own.module, name.strip())
+            if argument in each.written
+            and all(each.written.get(key, value) == value for key, value in place.items())
         }
 
-    def declares(self, kind: str, name: str, stack: str) -> bool:
-        chunks = self.history.declared.get((kind, name), ())
-        return any(each.get("stack") in (None, stack) for each in chunks)
-
     def will_remove(self, resource: Resource) -> bool:
-        """Whether a state that has yet to run declares a dependent absent, by its name or id."""
+        """Return whether a state that has yet to run declares a resource absent, by name or id."""
         handles = {resource["id"], resource.get("name")}
         return any(
-            "absent" in each["fun"]
-            and (each["state"] == resource["kind"] or each["state"] not in discovery.names())
-            and each is not self.chunk
-            and tag_of(each) not in self.results
-            and not handles.isdisjoint(text for _, text in texts(each))
-            for each in self.history.chunks
+            each.removes
+            and (each.module == resource["kind"] or each.module not in discovery.names())
+            and self.is_to_come(each)
+            and not handles.isdisjoint(text for _, text in texts(each.written))
+            for each in self.history.states
         )
+
+    # Raw states
+    @property
+    def chunk(self) -> Chunk:
+        return self.state.raw if self.state else {}
+
+    @property
+    def results(self) -> Mapping[str, Any]:
+        return {key: turn.report for key, turn in self.history.turns.items()}
+
+    def siblings(self) -> Iterator[Chunk]:
+        mine = (self.chunk.get("state"), self.chunk.get("fun"))
+        return (each for each in self.history.chunks if (each["state"], each["fun"]) == mine)
 
 
 def tag_of(chunk: Chunk) -> str:
-    """The key of a state's result."""
     return "{state}_|-{__id__}_|-{name}_|-{fun}".format_map(chunk)

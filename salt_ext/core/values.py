@@ -36,6 +36,8 @@ def _not_unset_text(value: Any, check: Callable[[Any], str]) -> str:
         return LiteralText(UNSET_TEXT)
     if (text := check(value)).strip() == UNSET_TEXT:
         raise ValueError(f"{IS_UNSET_TEXT}. Set the key or, to mean it, write {{literal: None}}")
+    if re.search(rf"://[^/@]*:{UNSET_TEXT}@", text):
+        raise ValueError(f"has a URL whose password {IS_UNSET_TEXT}. Set the key")
     return text
 
 

@@ -3,7 +3,7 @@
 from typing import Any, ClassVar
 
 from salt_ext.core.kind import Kind
-from salt_ext.core.plan import Plan, differences, is_planned
+from salt_ext.core.plan import Plan, is_planned
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, label
 
@@ -29,27 +29,33 @@ class OldKind(Kind[Any, Any]):
             wanted = wanted.but(**dict.fromkeys(self.finishing))
         return super().resolve(reader, wanted, found)
 
-    def present(self, reader: Reader, wanted: Any) -> Plan:
-        plan = super().present(reader, wanted)
+    def finish(self, reader: Reader, wanted: Any, plan: Plan) -> Plan:
+        plan = super().finish(reader, wanted, plan)
         if (found := plan.resource) and not is_planned(found["id"]):
             plan.notes += [
                 f"`{field}` applies only at creation; {label(found)} keeps {part['old']!r}."
-                for field, part in differences(wanted, found, *self.remarked).items()
+                for field, part in self.changes(wanted, found, *self.remarked).items()
             ]
         return plan
 
 
+class OldSelectors(Kind[Any, Any]):
+    """Declares the old arguments whose being empty refuses a delete. ``Job`` tells the gate."""
+
+    narrowing: tuple[tuple[str, ...], ...] = ()
+    """Each group holds the spellings of one argument."""
+    not_narrowing: ClassVar[tuple[str, ...]] = ()
+    """The native kind's selectors that may be empty in the old state."""
+
+
+class Existing(Kind[Any, Any]):
+    """For an old state that changes a resource which another state makes."""
+
+    def choose(self, reader: Reader, wanted: Any, matches: list[Resource]) -> list[Resource]:
+        reader.ref(self.name, wanted.name)
+        return super().choose(reader, wanted, matches)
+
+
 def planned_resources(reader: Reader, kind: str, **fields: Any) -> list[Resource]:
-    """What earlier states of a dry run would have made, found by something other than its name."""
-    key = reader.key(kind)
-    made = {
-        each["id"]: each
-        for (place, _), resources in reader.run.history.made.items()
-        if place == key
-        for each in resources
-    }
-    return [
-        each
-        for each in made.values()
-        if fields.items() <= each.items() and not reader.is_gone(kind, each["id"])
-    ]
+    """Return what earlier states of a dry run would have made, by keys other than its name."""
+    return [each for each in reader.planned(kind) if fields.items() <= each.items()]

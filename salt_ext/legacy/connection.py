@@ -6,7 +6,7 @@ from typing import Any
 from salt_ext.aws.profile import AwsProfile
 from salt_ext.core.errors import InputError
 from salt_ext.core.resource import without_none
-from salt_ext.salt_io.profiles import Scope
+from salt_ext.salt_io.runs import Scope
 
 AUTH = ("region", "key", "keyid", "profile")
 DEFAULT_REGION = "us-east-1"

@@ -19,9 +19,8 @@ from salt_ext.core.converge import StateReturn
 from salt_ext.core.deferred import Reference
 from salt_ext.core.plan import is_planned, plain
 from salt_ext.core.resource import Resource
-from salt_ext.core.run import Local
 from salt_ext.legacy import states
-from salt_ext.legacy.job import Job, Performed
+from salt_ext.legacy.job import Job, Performed, watched
 from salt_ext.legacy.translations import (
     addresses,
     asg,
@@ -39,7 +38,7 @@ from salt_ext.legacy.translations import (
 )
 from salt_ext.legacy.translations.records import OldRecord
 from salt_ext.salt_io.compat import with_globals
-from salt_ext.salt_io.profiles import Scope
+from salt_ext.salt_io.runs import Scope
 
 
 @dataclass
@@ -95,13 +94,9 @@ def rehearse(scope: Scope, arguments: Mapping[str, Any]) -> tuple[StateReturn, J
     low = scope["__low__"]
     module = _module_of(low["state"])
     assert module
-    local = Local.of(scope["__context__"])
-    local["jobs"] = jobs = list[Job]()
-    try:
+    with watched() as jobs:
         state = with_globals(getattr(module, low["fun"]), {**vars(module), **scope})
         return state(**arguments), next(iter(jobs), None)
-    finally:
-        del local["jobs"]
 
 
 def of(job: Job) -> list[Native]:

@@ -11,7 +11,7 @@ from salt_ext.core.errors import Ambiguous, CloudError, InputError, ProviderErro
 from salt_ext.core.resource import Resource, as_list
 from salt_ext.legacy.connection import AUTH, native_profile
 from salt_ext.salt_io.host import SaltHost
-from salt_ext.salt_io.profiles import Scope, run_of
+from salt_ext.salt_io.runs import Scope, run_of
 
 Function = Callable[..., Any]
 

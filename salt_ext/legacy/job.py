@@ -1,34 +1,37 @@
 """Runs an old state as one native state or several, and gives one return for them."""
 
-import copy
+import contextlib
 import functools
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextvars import ContextVar
 from typing import Any, NamedTuple
 
 from salt.utils import dictupdate
 from salt.utils.data import traverse_dict_and_list
 
-from salt_ext.core import cautions, gate
-from salt_ext.core.converge import StateReturn, failure, own_arguments
+from salt_ext.core import cautions
+from salt_ext.core.converge import Outcome, StateReturn, Translation, failure
 from salt_ext.core.errors import CloudError, InputError
 from salt_ext.core.fields import models_in
 from salt_ext.core.kind import Kind
-from salt_ext.core.plan import Plan, merged, plain
+from salt_ext.core.plan import merged, plain, without_planned_ids
 from salt_ext.core.reader import Reader
-from salt_ext.core.run import Local
+from salt_ext.legacy.adoption import OldSelectors
 from salt_ext.legacy.arguments import OldState
 from salt_ext.legacy.connection import AUTH, native_profile, option
+from salt_ext.salt_io import states
 from salt_ext.salt_io.host import SaltHost
-from salt_ext.salt_io.profiles import Scope, run_of
-from salt_ext.salt_io.states import run_state, with_attributes
+from salt_ext.salt_io.runs import Scope, memory_of, own_arguments, run_of
 
-# Native advice that an old state has no argument to follow.
 _ADVICE = {
-    r", or set `replace: True`[^.]*": "",
-    r"Set `allow_stop: True`[^.]*": "Stop it first, or set `target_state: stopped`",
-    r"set `termination_protection: False`": "switch off its attribute `disableApiTermination`",
+    "replace": "Correct the state.",
+    "allow_stop": "Stop it first, or set `target_state: stopped`.",
+    "termination_protection": "To go on, switch off its attribute `disableApiTermination`.",
 }
+"""What to advise in the place of a native argument that the old states lack."""
+
+_WATCHER: ContextVar[list["Job"] | None] = ContextVar("watcher", default=None)
 
 
 class PartFailed(Exception):
@@ -51,6 +54,10 @@ class Job:
         chunks = scope.get("__lowstate__") or [{"state": "", "fun": "", "name": old.name}]
         self.scope = {**scope, "__lowstate__": chunks}
         self.run = run_of(self.scope)
+        self.written = self.run.state.written if self.run.state else {}
+        """The old state's arguments as its author wrote them, nulls included."""
+        self.error: CloudError | None = None
+        """The error of the last native state that has failed."""
         self.profile = native_profile(scope, old.service, **old.given(*AUTH))
         self.connection = {"profile": self.profile, **old.given("timeout")}
         self.notes: list[str] = []
@@ -90,35 +97,34 @@ class Job:
     ) -> StateReturn:
         """Run a native state, whose return is not yet part of ours."""
         # What the old state left empty is empty in the native one, where the gate looks for that.
-        names, chunk = {**self.old.plain, **self.old.reshaped}, self.run.chunk
-        empty = [names[old] for old in names if old in chunk and not self.old.given(old)]
-        nulls = kind.arguments.model_fields.keys() & empty if part is None else ()
+        names = {**self.old.plain, **self.old.reshaped}
+        empty = [names[old] for old in names if old in self.written and not self.old.given(old)]
+        nulls = kind.arguments.model_fields.keys() & empty if part is None else set()
+        nulls -= set(kind.not_narrowing if isinstance(kind, OldSelectors) else ())
         nested = {key for key, each in kind.fields.items() if any(models_in(each.annotation))}
         arguments = {key: _pruned(it) if key in nested else it for key, it in arguments.items()}
         given = {**dict.fromkeys(nulls), **self.connection, **arguments}
-        result = run_state(self.scope, self._placed(kind, goal), goal, name, given)
-        if result["result"] is not False:
+        # The old states have no `delete_data`, and have always deleted what they were told to.
+        translation = Translation(may_lose_data=True, empty_selectors=self._empty_selectors(kind))
+        result, error = states.perform(self.scope, kind, goal, self.run, name, given, translation)
+        if error:
+            self.error = error
+            if error.remedy and (advice := _ADVICE.get(error.remedy.argument)):
+                result["comment"] = without_planned_ids(f"{error.remedy.cause} {advice}")
+        else:
             self.performed.append(Performed(kind, goal, name, arguments, part, result))
         return result
 
-    def _placed(self, kind: Kind[Any, Any], goal: str) -> Kind[Any, Any]:
-        """An empty ``profile`` or ``region`` must not move a delete to the default one."""
-        old, chunk = self.old, self.run.chunk
+    def _empty_selectors(self, kind: Kind[Any, Any]) -> tuple[str, ...]:
+        """Return the arguments that are written but empty, and that would narrow a delete."""
+        old, written = self.old, self.written
+        # An empty `profile` or `region` must not move a delete to the default one.
         stated = {"profile": old.profile or old.keyid, "region": old.region or old.profile}
-        empty = {name: None for name, value in stated.items() if name in chunk and not value}
-        if not empty:
-            return kind
-        plan_for = getattr(kind, goal)
-
-        @functools.wraps(plan_for)
-        def checked(reader: Reader, wanted: Any) -> Plan:
-            plan: Plan = plan_for(reader, wanted)
-            gate.check_selectors(kind.selectors, empty, plan)
-            return plan
-
-        guarded = copy.copy(kind)
-        setattr(guarded, goal, checked)
-        return guarded
+        empty = [name for name, value in stated.items() if not value]
+        for group in kind.narrowing if isinstance(kind, OldSelectors) else ():
+            if all(written.get(name) in (None, "", {}) for name in group):
+                empty += group
+        return tuple(name for name in empty if name in written)
 
     def keep(self, result: StateReturn, part: str | None = None) -> StateReturn:
         """``part`` prefixes the changes of what is not the state's own resource."""
@@ -161,7 +167,7 @@ class Job:
             "comment": self._in_old_words(" ".join([*told, *self.notes]) or "Nothing to do."),
             "action": own.get("action") or ("update" if changes else None),
         }
-        for key in ("warnings", "removed", "blockers", "claims"):
+        for key in ("warnings", "removed", "blockers", "claims", "loses", "left", "protected"):
             if items := [item for result in results for item in result.get(key, ())]:
                 report[key] = [*map(self._in_old_words, items)] if key == "warnings" else items
         if self.warnings:
@@ -173,8 +179,7 @@ class Job:
         return report
 
     def _in_old_words(self, comment: str) -> str:
-        for advice, ours in _ADVICE.items():
-            comment = re.sub(advice, ours, comment)
+        """Return a comment with the old name for each argument that it has in backticks."""
         names = self.old.old_names()
         return re.sub(r"(?<=`)\w+(?=[`\[.:])", lambda it: names.get(it[0], it[0]), comment)
 
@@ -189,18 +194,33 @@ def _pruned(value: Any) -> Any:
 def perform(scope: Scope, model: type[OldState], name: Any, kwargs: Any) -> StateReturn:
     """Run an old state. ``scope`` is the state module's ``globals()``."""
     given = {**own_arguments(kwargs), "name": name}
-    removing = "absent" in str((scope.get("__low__") or {}).get("fun"))
-    return with_attributes(scope, "aws", given, removing, lambda _, it: _perform(scope, model, it))
+    try:
+        run = run_of(scope)
+    except CloudError as error:
+        return failure(name, error)
+    removing = bool(run.state and run.state.removes)
+    attempt = functools.partial(_perform, scope, model)
+    return states.with_attributes(scope, run, "aws", given, removing, attempt).report
 
 
-def _perform(scope: Scope, model: type[OldState], given: Mapping[str, Any]) -> StateReturn:
+@contextlib.contextmanager
+def watched() -> Iterator[list[Job]]:
+    """Yield a list that gains the job of each old state which runs meanwhile, for a migration."""
+    token = _WATCHER.set(jobs := list[Job]())
+    try:
+        yield jobs
+    finally:
+        _WATCHER.reset(token)
+
+
+def _perform(scope: Scope, model: type[OldState], given: Mapping[str, Any]) -> Outcome:
     name = given["name"]
     try:
         job = Job(scope, model.check(given))
     except CloudError as error:
-        return failure(name, error)
-    # A migration asks to see it.
-    job.run.local.get("jobs", []).append(job)
+        return Outcome(failure(name, error), error)
+    if (watcher := _WATCHER.get()) is not None:
+        watcher.append(job)
     problem = None
     try:
         job.old.perform(job)
@@ -209,11 +229,11 @@ def _perform(scope: Scope, model: type[OldState], given: Mapping[str, Any]) -> S
     except CloudError as error:
         problem = error
     finally:
-        if job.run.chunk.get("__prereq__"):
+        if job.run.state and job.run.state.previewed:
             # It was only asked what it would do, in a run that is real.
-            Local.of(scope["__context__"]).pop("history", None)
+            memory_of(scope).forget_history()
     report = job.report(problem) | {"name": name}
     # The native states get blocks without their host bits, and so cannot warn of those.
     if warnings := [*report.get("warnings", ()), *cautions.warnings(given, None)]:
         report["warnings"] = list(dict.fromkeys(warnings))
-    return report
+    return Outcome(report, (problem or job.error) if report["result"] is False else None)

@@ -1,4 +1,4 @@
-"""Puts values in the place of a state's references, when its turn has come."""
+"""Replaces each ``ref`` in a state's arguments by the attribute that it stands for."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -29,7 +29,7 @@ class Attributes:
         """The arguments that refer to the state's own resource, which does not exist yet."""
 
     def resolved(self, removing: bool) -> dict[str, Any] | None:
-        """The arguments. When ``removing``, None if what selects the resource is itself gone."""
+        """Return the arguments, or None if ``removing`` and what selects the resource is gone."""
         for reference in references_in(self._given):
             reference.check()
         values, value_of = dict(self._given), self._value if removing else self._value_unless_own
@@ -89,10 +89,10 @@ class Attributes:
         return UNKNOWN
 
     def _is_pending(self, found: Resource) -> bool:
-        """An earlier state of this dry run would change it, as by starting a machine."""
+        """Return whether an earlier state of this dry run would change it, as by starting it."""
         return any(
-            each.get("result") is None and (each.get("resource") or {}).get("id") == found["id"]
-            for each in (self._run.results.values() if self._run.test else ())
+            each.pending and (each.report.get("resource") or {}).get("id") == found["id"]
+            for each in (self._run.history.turns.values() if self._run.test else ())
         )
 
     def _resource(self, reference: Reference) -> Resource:
@@ -123,7 +123,7 @@ class Attributes:
         stack = scope.pop("stack", None) or own_stack
         with cloud.working(Work({"stack": str(stack).strip()} if stack else {})):
             reader = Reader(self._run, cloud, connection, batched)
-            if referred := kind.referred(reader, reference):
+            if referred := kind.find_reference(reader, reference):
                 return referred
             within = {each.name: each for each in kind.scope_arguments}
             if scope.keys() <= within.keys():

@@ -1,82 +1,81 @@
-"""States of one kind that name each other, in a run that takes them in the order of the file."""
+"""
+Lets states of one kind name each other, in a run that takes them in the order of the file.
 
+Of two security groups whose rules name each other, neither could be made first. So the state that
+comes first makes the other group without its rules, and that group's own state adds them later.
+"""
+
+import dataclasses
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from salt_ext.core.batch import texts
-from salt_ext.core.converge import StateReturn
-from salt_ext.core.errors import InputError
+from salt_ext.core.converge import Outcome, StateReturn
+from salt_ext.core.errors import InputError, NotFound
 from salt_ext.core.kind import Kind
 from salt_ext.core.plan import merged
 from salt_ext.core.references import named_in
-from salt_ext.core.run import Chunk, Run, tag_of
-from salt_ext.core.survey import SLOT
-from salt_ext.salt_io.profiles import Scope, run_of
+from salt_ext.core.run import Run
+from salt_ext.core.states import DeclaredState
 
-CONDITIONS = ("onlyif", "unless", "creates", "onchanges", "onchanges_any", "onfail", "prereq")
-"""With one of these, a state is not sure to run."""
-
-Perform = Callable[[Scope, Any, Mapping[str, Any]], StateReturn]
+Perform = Callable[[Run, Any, Mapping[str, Any]], Outcome]
+"""Runs ``present`` with a name and arguments, as the running state of a run."""
 
 
 def present(
-    scope: Scope, kind: Kind[Any, Any], name: Any, given: Mapping[str, Any], perform: Perform
+    run: Run, kind: Kind[Any, Any], name: Any, given: Mapping[str, Any], perform: Perform
 ) -> StateReturn:
     """
     Perform a state. If it lacks what a later state declares, make that first, and try again.
 
     The later state is performed without its ``late`` references, which it adds in its own turn.
     """
-    report, passes = perform(scope, name, given), dict[str, StateReturn]()
+    (report, error), passes = perform(run, name, given), dict[str, StateReturn]()
     paths = [
         it.path for it in kind.references if it.ref and it.ref.late and it.ref.kind == kind.name
     ]
-    while paths and report["result"] is False and not report["changes"]:
-        run = run_of(scope)
-        lacking = (
-            each
-            for path in paths
-            for each in named_in(given, path)
-            if each not in passes and f"has the name or id {each!r}" in report["comment"]
-        )
-        peer = next(lacking, None)
-        if not peer or not (chunk := next(_declarers(run, kind, peer, given), None)):
+    while isinstance(error, NotFound) and not report["changes"]:
+        peer = error.sought
+        if peer is None or peer in passes or all(peer not in named_in(given, it) for it in paths):
             break
-        bare = _arguments(kind, chunk) | dict.fromkeys((path[0] for path in paths), None)
-        bare = {key: value for key, value in bare.items() if value is not None and key != "name"}
-        passes[peer] = first = perform({**scope, "__low__": chunk}, peer, bare)
+        if not (state := next(_declarers(run, kind, peer, given), None)):
+            break
+        left_out = {"name", *(path[0] for path in paths)}
+        arguments = _arguments(kind, state).items()
+        bare = {key: value for key, value in arguments if value is not None and key not in left_out}
+        passes[peer] = first = perform(dataclasses.replace(run, state=state), peer, bare).report
         if first["result"] is False:
             report["comment"] += f" Making it first has failed: {first['comment']}"
             break
         run.history.pretend(first.get("planned") or {})
-        report = perform(scope, name, given)
+        report, error = perform(run, name, given)
     return _joined(report, passes) if passes else report
 
 
-def _arguments(kind: Kind[Any, Any], chunk: Chunk) -> dict[str, Any]:
-    return {key: chunk[key] for key in kind.arguments.model_fields if key in chunk}
+def _arguments(kind: Kind[Any, Any], state: DeclaredState) -> dict[str, Any]:
+    return {key: state.written[key] for key in kind.arguments.model_fields if key in state.written}
 
 
 def _declarers(
     run: Run, kind: Kind[Any, Any], name: str, given: Mapping[str, Any]
-) -> Iterator[Chunk]:
-    """The states that are yet to run, are sure to, and would make it where this state looks."""
+) -> Iterator[DeclaredState]:
+    """Yield the states that are yet to run, are sure to, and would make it where we look."""
+    if not run.state or run.state.previewed:
+        return
     place = (*(each.name for each in kind.scope_arguments), "profile", "region", "stack")
-    for chunk in () if run.chunk.get("__prereq__") else run.siblings():
-        if str(chunk["name"]).strip() != name or tag_of(chunk) in run.results:
+    for state in run.history.named(kind.name, name):
+        if state.goal != "present" or state.conditional or not run.is_to_come(state):
             continue
-        unsure = any(key in chunk for key in (*CONDITIONS, "test"))
-        unsure = unsure or any(text.startswith(SLOT) for _, text in texts(chunk))
-        if unsure or any(chunk.get(key) != given.get(key) for key in place):
+        if any(state.written.get(key) != given.get(key) for key in place):
             continue
         try:
-            kind.arguments.check(_arguments(kind, chunk))
+            kind.arguments.check(_arguments(kind, state))
         except InputError:
             continue
-        yield chunk
+        yield state
 
 
 def _joined(report: StateReturn, passes: Mapping[str, StateReturn]) -> StateReturn:
+    """Return one report for a state and for the first passes that it has made, by name."""
     parts = [*passes.values(), report]
     earlier = [
         {f"{name}.{key}": part for key, part in each["changes"].items()}

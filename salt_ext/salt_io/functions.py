@@ -28,7 +28,7 @@ from salt_ext.core.resource import Resource, mark_of, without_none
 from salt_ext.core.values import Flag, Name, Seconds, StackName
 from salt_ext.salt_io.compat import is_rendering
 from salt_ext.salt_io.host import SaltHost
-from salt_ext.salt_io.profiles import Scope, run_of
+from salt_ext.salt_io.runs import Scope, run_of
 
 Function = Callable[..., Any]
 F = TypeVar("F", bound=Function)

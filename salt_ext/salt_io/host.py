@@ -13,12 +13,14 @@ from salt_ext.core.connection import Connection
 from salt_ext.core.deferred import references_in
 from salt_ext.core.errors import InputError
 from salt_ext.core.resource import without_none
-from salt_ext.core.run import Local
 from salt_ext.core.values import file_text
-from salt_ext.salt_io.profiles import Scope, profile_settings
+from salt_ext.salt_io.profiles import profile_settings
+from salt_ext.salt_io.runs import Scope, memory_of
 
 
 class SaltHost:
+    """Implements the engine's ``Host``, whose methods say what each of these does."""
+
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
 
@@ -62,7 +64,7 @@ class SaltHost:
         return name in self._scope["__salt__"]["cp.list_states"](self._saltenv)
 
     def pillar(self, key: str) -> Any:
-        """Not through ``pillar.get``, which masks values on Salt 3008."""
+        """Read the pillar directly, since ``pillar.get`` masks values on Salt 3008."""
         return traverse_dict_and_list(self._scope["__pillar__"], key)
 
     def salt_release(self) -> str:
@@ -94,12 +96,12 @@ class SaltHost:
         return lease.hold(store, cloud.cache, cloud.profile.lock_term, cloud.profile.lock_wait)
 
     def connect(self, provider: str, profile: Any = None, **overrides: Any) -> Any:
-        """One connection per run for each set of settings. ``provider`` may be a kind's name."""
+        """Return the run's one connection with these settings. ``provider`` may name a kind."""
         scope, chosen = self._scope, registry.provider(provider)
         timeout = overrides.pop("timeout", None)
         given = without_none(dict(sorted(overrides.items())))
         settings = chosen.merge(profile_settings(scope, profile, chosen.name), given)
-        connections = Local.of(scope["__context__"]).setdefault("connections", {})
+        connections = memory_of(scope).connections
         key = repr((chosen.name, settings))
         if key not in connections:
             cache = Path(scope["__opts__"]["cachedir"]).absolute() / "salt_ext"

@@ -1,30 +1,16 @@
-"""What Salt tells a module: the run that it is part of, and profiles from config and pillar."""
+"""Finds a connection profile in Salt's config or pillar."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from salt_ext.core.errors import InputError
-from salt_ext.core.run import Local, Run
-from salt_ext.salt_io.compat import unfrozen
+from salt_ext.salt_io.runs import Scope, history_of, run_of
 
-Scope = Mapping[str, Any]
-"""The ``globals()`` of a module that Salt has loaded."""
-
-
-def run_of(scope: Scope) -> Run:
-    local = Local.of(scope["__context__"])
-    return Run(
-        scope["__salt__"],
-        local,
-        bool(scope["__opts__"].get("test") or local.get("rehearsing")),
-        chunk=unfrozen(scope.get("__low__") or {}),
-        chunks=unfrozen(scope.get("__lowstate__") or ()),
-        results=unfrozen(scope.get("__running__") or {}),
-    )
+__all__ = ["Scope", "profile_settings", "run_of"]
 
 
 def profile_settings(scope: Scope, profile: Any, default_key: str) -> Mapping[str, Any]:
-    """``profile`` itself, or what the config or pillar key of that name holds."""
+    """Return ``profile`` itself, or what the config or pillar key of that name holds."""
     if isinstance(profile, Mapping):
         return profile
     if profile is not None and not isinstance(profile, str):
@@ -46,7 +32,7 @@ def profile_settings(scope: Scope, profile: Any, default_key: str) -> Mapping[st
 
 def _setting(scope: Scope, key: str) -> Any:
     """Salt's search takes longer than the rest of an unchanged state, so states share it."""
-    known = run_of(scope).history.settings if "__lowstate__" in scope else {}
+    known = history_of(scope).settings
     if key not in known:
         known[key] = scope["__salt__"]["config.get"](key, None)
     return known[key]

@@ -7,14 +7,15 @@ from typing import Any
 from salt.exceptions import CommandExecutionError
 
 from salt_ext.core.errors import CloudError
-from salt_ext.core.run import History, Local, NeedsWork, RunOptions, tag_of
+from salt_ext.core.run import History, NeedsWork, RunOptions
 from salt_ext.salt_io.compat import Low, Result, SaltEngine
+from salt_ext.salt_io.runs import memory_of, tag_of
 
 
 class Engine:
     def __init__(self, salt: SaltEngine, test: bool, options: RunOptions) -> None:
         self.salt, self.scope, self.test = salt, salt.scope, test
-        self.local = Local.of(self.scope["__context__"])
+        self.local = memory_of(self.scope)
         self.local.options = options
         self.chunks: list[Low] = []
         self.results: dict[str, Result] = {}
@@ -50,23 +51,19 @@ class Engine:
     @property
     def history(self) -> History:
         """The run's history, as the next state would see it."""
-        history: History | None = self.local.get("history")
-        if not history or history.chunks is not self.chunks:
-            history = self.local["history"] = History(self.chunks)
-        history.follow(self.results, self.test)
-        return history
+        return self.local.history(self.chunks, self.results, self.test)
 
     @contextlib.contextmanager
     def rehearsal(self) -> Iterator[None]:
         """Make cloud states only plan while this is open, and forget their results afterwards."""
         test, results = self.test, self.results
-        self.test, self.results, self.local["rehearsing"] = True, dict(results), True
-        self.local.pop("history", None)
+        self.test, self.results, self.local.rehearsing = True, dict(results), True
+        self.local.forget_history()
         try:
             yield
         finally:
-            self.test, self.results, self.local["rehearsing"] = test, results, False
-            self.local.pop("history", None)
+            self.test, self.results, self.local.rehearsing = test, results, False
+            self.local.forget_history()
 
     def call(self, low: Low) -> Result:
         return self.salt.call(low, tag_of(low), self.results, self.chunks)
@@ -75,13 +72,13 @@ class Engine:
         """
         Return a cloud state's result if a batched read shows it has nothing to do, or else None.
         """
-        self.local["prechecking"] = True
+        self.local.prechecking = True
         try:
             return self.call(low)
         except NeedsWork:
             return None
         finally:
-            self.local["prechecking"] = False
+            self.local.prechecking = False
 
     def fork(self, low: Low) -> Result:
         """Start a parallel state. :meth:`is_done` fills in the result."""

@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from salt_ext.core.batch import texts
 from salt_ext.core.connection import Connection
 from salt_ext.core.errors import InputError
 from salt_ext.core.resource import label
 from salt_ext.core.run import Reviewed
+from salt_ext.core.states import texts
 from salt_ext.core.values import as_declared
 from salt_ext.stack import files
 from salt_ext.stack.engine import Engine
@@ -68,7 +68,7 @@ def snapshot(
         "places": sorted(hashlib.sha256(repr(each).encode()).hexdigest() for each in places),
         "files": _slow_digest(rendered, salt),
         "calls": _slow_digest(
-            json.dumps([engine.local.get("planned calls"), others], default=str), salt
+            json.dumps([engine.local.planned_calls or None, others], default=str), salt
         ),
         "states": [{key: it.get(key) for key in _COMPARED} for it in plan["states"] if it["kind"]],
         "loses": _listed(plan, "loses"),

@@ -7,9 +7,9 @@ from collections.abc import Callable, Mapping, Sequence
 
 from salt_ext.core import claims, interrupt, lease
 from salt_ext.core.errors import CloudError, InputError
-from salt_ext.core.run import tag_of
 from salt_ext.core.wait import crowded
 from salt_ext.salt_io.compat import Result
+from salt_ext.salt_io.runs import tag_of
 from salt_ext.stack.engine import Engine
 from salt_ext.stack.graph import Dependency, Node
 from salt_ext.stack.requisites import Requisites

@@ -3,9 +3,9 @@
 from typing import Any
 
 from salt_ext.aws.waiting import WaiterArgs
-from salt_ext.core.converge import StateReturn, failure, own_arguments
+from salt_ext.core.converge import StateReturn, failure
 from salt_ext.core.errors import CloudError, ProviderError
-from salt_ext.salt_io.profiles import run_of
+from salt_ext.salt_io.runs import own_arguments, run_of
 
 
 def satisfied(name: str, **kwargs: Any) -> StateReturn:

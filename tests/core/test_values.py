@@ -74,6 +74,7 @@ def test_a_null_description_and_a_null_argument_count_as_left_out():
     [
         ({"secret": "None"}, "write {literal: None}"),
         ({"secret": "None\n"}, "is the text None"),
+        ({"secret": "postgres://app:None@db"}, "whose password is the text None"),
         ({"secret": 123}, "put it in quotes"),
         ({"stack": " None "}, "write {literal: None}"),
         ({"json_secret": {"db": {"password": "None"}}}, "`db.password` is the text None"),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from salt_ext.salt_io.numbers import changed_numbers
+from salt_ext.salt_io.numbers import Numbers
 
 VPC = "main:\n  aws_vpc.present:\n    - cidr_block: 10.0.0.0/16\n    - tags: {tags}\n"
 
@@ -20,18 +20,29 @@ VPC = "main:\n  aws_vpc.present:\n    - cidr_block: 10.0.0.0/16\n    - tags: {ta
     ],
 )
 def test_what_the_text_shows(text, changed):
-    assert set(changed_numbers(text)) == changed
+    assert Numbers(text).changed == changed
 
 
 def test_a_changed_tag_is_refused_and_a_quoted_one_is_stored(cloud, highstate):
     refused = highstate(VPC.format(tags="{code: 0042}"))
-    assert "YAML has changed what given gives for `code`" in refused.failures["main"]
+    assert "YAML has changed `code` in the SLS given" in refused.failures["main"]
     assert cloud.writes() == []
 
     highstate(VPC.format(tags="[{Key: code, Value: '0042'}, {size: 42}]")).ok()
 
     (vpc,) = cloud.aws("ec2").describe_vpcs(VpcIds=cloud.true_ids("vpc", name="main"))["Vpcs"]
     assert {("code", "0042"), ("size", "42")} <= {(it["Key"], it["Value"]) for it in vpc["Tags"]}
+
+
+def test_a_tag_that_a_template_has_left_unquoted_is_refused(cloud, highstate):
+    pillar = {"cost": {"code": "0042"}}
+    unquoted = "{code: {{ pillar.cost.code }}, at: {{ '12:30' }}, size: 42, n: {{ 7 }} }"
+
+    refused = highstate(VPC.format(tags=unquoted), pillar).failures["main"]
+
+    assert "YAML has changed `at`, `code` in" in refused
+    assert cloud.writes() == []
+    highstate(VPC.format(tags="{code: {{ pillar.cost.code | json }}, size: 42}"), pillar).ok()
 
 
 @pytest.mark.cli
@@ -64,7 +75,7 @@ meant:
     failures = salt_call.highstate("shop").failures
 
     assert failures.keys() == {"main", "token", "jobs", "front"}
-    assert "gives for `opens`" in failures["main"]
+    assert "changed `opens`" in failures["main"]
     assert "is the text None" in failures["token"]
     assert "is the text None" in failures["jobs"]
     assert "`listeners[0].rules[0]`: `source_ips` is null" in failures["front"]

@@ -59,13 +59,13 @@ class _Group(AutoScalingGroup):
             wanted = wanted.but(notifications=None)
         return super().resolve(reader, wanted, found)
 
-    def plan_delete(self, wanted: GroupArgs, found: Resource) -> Iterator[Step]:
+    def plan_delete(self, reader: Reader, wanted: GroupArgs, found: Resource) -> Iterator[Step]:
         if not wanted.force and found["desired_capacity"] and found["state"] != "deleting":
             raise Blocked(
                 f"Auto Scaling group {found['name']} has instances. "
                 "Set `force: True` to terminate them with it."
             )
-        return super().plan_delete(wanted, found)
+        return super().plan_delete(reader, wanted, found)
 
 
 class _Retirement:
@@ -97,10 +97,7 @@ class _Retirement:
 
     def _is_needed(self, name: str) -> bool:
         reader = self._job.reader()
-        if any(
-            (chunk["state"], chunk["fun"], chunk["name"]) == ("boto_lc", "present", name)
-            for chunk in reader.run.history.chunks
-        ):
+        if any(it.function == "present" for it in reader.run.history.named("boto_lc", name)):
             return True
         found = reader.find("aws_launch_config", name)
         wanted = ConfigurationArgs.check({"name": name})

@@ -11,10 +11,11 @@ from salt_ext.aws.s3.bucket import Bucket, BucketArgs
 from salt_ext.aws.s3.settings import CANNED_ACLS, blocks
 from salt_ext.core.deferred import Reference
 from salt_ext.core.errors import Blocked
-from salt_ext.core.plan import Plan, Step, is_planned
+from salt_ext.core.plan import Step, is_planned
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, as_list, label
 from salt_ext.core.values import Document, Flag, Many, Name, Word
+from salt_ext.legacy.adoption import Existing
 from salt_ext.legacy.arguments import OldModel, OldState, OldTags, unsupported
 from salt_ext.legacy.job import Job
 
@@ -78,18 +79,16 @@ class _Bucket(Bucket):
             wanted = wanted.but(**dict.fromkeys(_LIFTED))
         return super().plan_update(wanted, found)
 
-    def plan_removal(self, reader: Reader, wanted: BucketArgs, found: Resource) -> Iterator[Step]:
+    def plan_delete(self, reader: Reader, wanted: BucketArgs, found: Resource) -> Iterator[Step]:
         if not wanted.delete_data and not is_planned(found["id"]) and self.data_lost(reader, found):
             raise Blocked(
                 f"The bucket {label(found)} holds objects. To delete them too, set `Force: True`."
             )
-        return super().plan_removal(reader, wanted, found)
+        return super().plan_delete(reader, wanted, found)
 
 
-class _Existing(_Bucket):
-    def present(self, reader: Reader, wanted: BucketArgs) -> Plan:
-        reader.ref(self.name, wanted.name)
-        return super().present(reader, wanted)
+class _Existing(Existing, _Bucket):
+    """Is never created."""
 
 
 class _Versioning(OldModel):
@@ -161,8 +160,8 @@ class Present(_Named):
             arn = Reference("aws_iam_role", str(role), "arn", {}).text
             native["replication"] = {**native["replication"], "Role": arn}
         if not self.Policy and any(
-            (each["fun"], each.get("Bucket")) == ("put_policy", self.Bucket)
-            for each in job.run.history.chunks
+            (each.function, each.written.get("Bucket")) == ("put_policy", self.Bucket)
+            for each in job.run.history.states
         ):
             native.pop("policy", None)
         job.converge(_Bucket(), "present", self.Bucket, native)

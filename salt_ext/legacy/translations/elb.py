@@ -14,6 +14,7 @@ from salt_ext.core.plan import Plan, Resolved
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, as_list, without_none
 from salt_ext.core.values import Count, Flag, Many, Name, Text, Word, split_commas, unique
+from salt_ext.legacy.adoption import Existing
 from salt_ext.legacy.arguments import OldModel, OldState, OldTags
 from salt_ext.legacy.job import Job
 from salt_ext.legacy.naming import policy_name
@@ -140,8 +141,8 @@ class _Balancer(ClassicBalancer):
             ],
         )
 
-    def present(self, reader: Reader, wanted: spec.ClassicArgs) -> Plan:
-        plan = super().present(reader, wanted)
+    def finish(self, reader: Reader, wanted: spec.ClassicArgs, plan: Plan) -> Plan:
+        plan = super().finish(reader, wanted, plan)
         plan.notes += [
             f"`instance_names`: no instance is named {name!r}."
             for name in self._instance_names
@@ -248,10 +249,8 @@ class Present(OldState):
         )
 
 
-class _Existing(ClassicBalancer):
-    def present(self, reader: Reader, wanted: spec.ClassicArgs) -> Plan:
-        reader.ref(self.name, wanted.name)
-        return super().present(reader, wanted)
+class _Existing(Existing, ClassicBalancer):
+    """Is never created."""
 
 
 class RegisterInstances(OldState):

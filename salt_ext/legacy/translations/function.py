@@ -71,15 +71,17 @@ class _Function(AnyResource):
     def __init__(self, bucket: str | None, archive: str | None = None) -> None:
         self._bucket, self._archive = bucket, archive
 
-    def present(self, reader: Reader, wanted: ResourceArgs) -> Plan:
-        return self._staged(reader, super().present(reader, wanted))
-
-    def managed(self, wanted: ResourceArgs) -> ResourceArgs:
+    def resolve(self, reader: Reader, wanted: ResourceArgs, found: Resource | None) -> ResourceArgs:
+        """The old state gave a function its runtime only at creation."""
         given = (wanted.properties or {}).items()
-        return wanted.but(properties={key: value for key, value in given if key != "Runtime"})
+        kept = {key: value for key, value in given if not found or key != "Runtime"}
+        return super().resolve(reader, wanted.but(properties=kept), found)
 
-    def absent(self, reader: Reader, wanted: ResourceArgs) -> Plan:
-        return self._staged(reader, super().absent(reader, wanted))
+    def finish(self, reader: Reader, wanted: ResourceArgs, plan: Plan) -> Plan:
+        return self._staged(reader, super().finish(reader, wanted, plan))
+
+    def plan_absent(self, reader: Reader, wanted: ResourceArgs, matches: list[Resource]) -> Plan:
+        return self._staged(reader, super().plan_absent(reader, wanted, matches))
 
     def _staged(self, reader: Reader, plan: Plan) -> Plan:
         if not self._bucket:
@@ -182,7 +184,8 @@ class Present(Absent):
             native = {"properties": {"FunctionName": target, **granted}, "key": [*granted]}
             name, part = f"{self.function}-{sid}", f"Permissions[{sid}]"
             job.converge(_Permission(each), "present", name, {"type": PERMISSION, **native}, part)
-        if not exists or any(it.get("type") == PERMISSION for it in job.run.history.chunks):
+        others = job.run.history.of_kind(_Function.name)
+        if not exists or any(each.written.get("type") == PERMISSION for each in others):
             return
         for found in job.reader().select(_Function.name, type=PERMISSION, properties=parent):
             if not any(each.is_(found) for each in permissions.values()):

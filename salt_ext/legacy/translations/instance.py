@@ -14,12 +14,12 @@ from salt_ext.core.plan import Plan, is_planned
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource
 from salt_ext.core.values import Address, Flag, Lower, Many, Name, Word
+from salt_ext.legacy.adoption import OldSelectors
 from salt_ext.legacy.arguments import OldModel, OldState, OldTags, api_filters
 from salt_ext.legacy.job import Job
 from salt_ext.legacy.translations import addresses
 from salt_ext.legacy.translations.devices import DeviceMap, Interface, ignored_keys
 from salt_ext.legacy.translations.images import image_named
-from salt_ext.legacy.translations.vpc import OldSelectors
 
 _NOUN = "instance"
 _HANDLES = ("instance_id", "instance_name")
@@ -51,21 +51,12 @@ class Attributes(OldModel):
 
 class _Instance(OldSelectors, Instance):
     narrowing = (_HANDLES,)
+    not_narrowing = ("vpc", "subnet", "zone")
+    """A place only tells namesakes apart, and without it those are ambiguous."""
 
     def __init__(self, old: "Present", converging: Mapping[str, Any]) -> None:
         self._old = old
         self.create_only = tuple(field for field in Launch.model_fields if field not in converging)
-
-    @property
-    def selectors(self) -> tuple[str, ...]:
-        """A place only tells namesakes apart, and without it those are ambiguous."""
-        return tuple(each for each in super().selectors if each not in ("vpc", "subnet", "zone"))
-
-    def stopped(self, reader: Reader, wanted: InstanceArgs) -> Plan:
-        return self._checked(reader.run.chunk, super().stopped(reader, wanted))
-
-    def running(self, reader: Reader, wanted: InstanceArgs) -> Plan:
-        return self._checked(reader.run.chunk, super().running(reader, wanted))
 
     def scope(self, reader: Reader, wanted: InstanceArgs) -> dict[str, Any]:
         several = len(reader.matches(self.name, wanted.name)) > 1
@@ -255,8 +246,8 @@ class _Termination(OldSelectors, Instance):
         asked = reader.call("aws_instance.search", filters=api_filters(self._old.filters))
         return [each for each in matches if any(it["id"] == each["id"] for it in asked)]
 
-    def absent(self, reader: Reader, wanted: InstanceArgs) -> Plan:
-        plan = super().absent(reader, wanted)
+    def plan_absent(self, reader: Reader, wanted: InstanceArgs, matches: list[Resource]) -> Plan:
+        plan = super().plan_absent(reader, wanted, matches)
         if not self._old.release_eip:
             return plan
         found = plan.resource

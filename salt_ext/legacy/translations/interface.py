@@ -10,8 +10,9 @@ from salt_ext.core.deferred import UNKNOWN
 from salt_ext.core.errors import InputError
 from salt_ext.core.plan import Plan, is_planned
 from salt_ext.core.reader import Reader
+from salt_ext.core.resource import Resource
 from salt_ext.core.values import Address, Flag, Many, Name, Text
-from salt_ext.legacy.adoption import OldKind
+from salt_ext.legacy.adoption import Existing, OldKind
 from salt_ext.legacy.arguments import OldState
 from salt_ext.legacy.job import Job
 from salt_ext.legacy.translations import addresses
@@ -77,8 +78,8 @@ class Present(OldState):
 
 
 class _Releasing(NetworkInterface):
-    def absent(self, reader: Reader, wanted: InterfaceArgs) -> Plan:
-        plan = super().absent(reader, wanted)
+    def plan_absent(self, reader: Reader, wanted: InterfaceArgs, matches: list[Resource]) -> Plan:
+        plan = super().plan_absent(reader, wanted, matches)
         found = plan.resource
         held = reader.select(addresses.KIND, network_interface_id=found["id"]) if found else []
         return addresses.with_release(reader, plan, addresses.own_name(wanted.name, _NOUN), held)
@@ -101,13 +102,9 @@ class Absent(OldState):
         job.converge(kind, "absent", self.name, {"detach": True})
 
 
-class _Existing(NetworkInterface):
-    def present(self, reader: Reader, wanted: InterfaceArgs) -> Plan:
-        reader.ref(self.name, wanted.name)
-        return super().present(reader, wanted)
-
+class _PrivateAddresses(Existing, NetworkInterface):
     def absent(self, reader: Reader, wanted: InterfaceArgs) -> Plan:
-        """Of the addresses, not of the interface."""
+        """Remove the addresses, and not the interface."""
         found, listed = reader.find(self.name, wanted.name), wanted.secondary_ips or []
         if found and found["private_ip"] in listed:
             raise InputError(
@@ -131,7 +128,7 @@ class PrivateIpsAbsent(OldState):
         return self.network_interface_name or self.network_interface_id or ""
 
     def perform(self, job: Job) -> None:
-        job.converge(_Existing(), "absent", self.interface, self.native())
+        job.converge(_PrivateAddresses(), "absent", self.interface, self.native())
 
 
 class PrivateIpsPresent(PrivateIpsAbsent):
@@ -139,4 +136,4 @@ class PrivateIpsPresent(PrivateIpsAbsent):
 
     def perform(self, job: Job) -> None:
         native = self.native(purge=False, reassign=self.allow_reassignment)
-        job.converge(_Existing(), "present", self.interface, native)
+        job.converge(_PrivateAddresses(), "present", self.interface, native)

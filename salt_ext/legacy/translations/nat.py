@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 from salt_ext.aws.ec2.nat_gateway import NatArgs, NatGateway, address_name
+from salt_ext.core import planner
+from salt_ext.core.kind import Selection
 from salt_ext.core.plan import Plan, Step, is_planned
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource
@@ -24,8 +26,8 @@ def gateways_in(reader: Reader, subnet_id: str) -> list[Resource]:
 class _InSubnet(NatGateway):
     """The state's ``name`` is the subnet's name or id."""
 
-    def selects_by_name(self, wanted: NatArgs) -> bool:
-        return False
+    def selection(self, wanted: NatArgs) -> Selection:
+        return Selection(wanted.name, by_name=False)
 
     def present(self, reader: Reader, wanted: NatArgs) -> Plan:
         subnet = reader.ref("aws_subnet", wanted.name)
@@ -33,11 +35,11 @@ class _InSubnet(NatGateway):
             found = gateways[0]
             if is_planned(found["id"]):
                 return Plan([], found)
-            return super().present(reader, wanted.but(name=found["id"], allocation_id=None))
+            return planner.present(self, reader, wanted.but(name=found["id"], allocation_id=None))
         wanted = wanted.but(name=subnet.resource["name"] or str(subnet), subnet=subnet)
         wanted = self.resolve(reader, wanted, None)
         self.validate(reader, wanted)
-        return Plan(self.plan(wanted, None), None)
+        return Plan(planner.steps_for(self, reader, wanted, None), None)
 
     def absent(self, reader: Reader, wanted: NatArgs) -> Plan:
         subnet = reader.find("aws_subnet", wanted.name)

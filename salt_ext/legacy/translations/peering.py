@@ -4,13 +4,15 @@ from typing import ClassVar
 
 from salt_ext.aws.ec2.peering_connection import Peering, PeeringArgs
 from salt_ext.aws.profile import Region
+from salt_ext.core import planner
 from salt_ext.core.plan import Plan
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource
 from salt_ext.core.values import Name
+from salt_ext.legacy.adoption import OldSelectors
 from salt_ext.legacy.job import Job
 from salt_ext.legacy.translations.secgroup import AccountId
-from salt_ext.legacy.translations.vpc import OldSelectors, VpcState
+from salt_ext.legacy.translations.vpc import VpcState
 
 
 class _Request(Peering):
@@ -21,7 +23,12 @@ class _Request(Peering):
         found = reader.find(self.name, wanted.name) if self._named else None
         if found := found or self.between(reader, wanted):
             return self._adopt(reader, wanted, found)
-        return Plan(self.plan(self.resolve(reader, wanted.but(accept=False), None), None), None)
+        return Plan(
+            planner.steps_for(
+                self, reader, self.resolve(reader, wanted.but(accept=False), None), None
+            ),
+            None,
+        )
 
     def _adopt(self, reader: Reader, wanted: PeeringArgs, found: Resource) -> Plan:
         """A request is accepted only by the state of its other end."""

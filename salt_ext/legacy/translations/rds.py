@@ -13,6 +13,7 @@ from salt_ext.aws.rds.parameter_group import ParameterGroup
 from salt_ext.aws.rds.subnet_group import SubnetGroup
 from salt_ext.core.errors import InputError
 from salt_ext.core.plan import Step
+from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, as_list, label
 from salt_ext.core.values import Count, Document, Flag, Many, Name, Word
 from salt_ext.legacy.arguments import AsText, OldState, OldTags, unsupported
@@ -42,13 +43,13 @@ class _Database(Instance):
     def __init__(self, create_only: Any = ()) -> None:
         self.create_only = tuple(create_only)
 
-    def plan_delete(self, wanted: InstanceArgs, found: Resource) -> Iterator[Step]:
+    def plan_delete(self, reader: Reader, wanted: InstanceArgs, found: Resource) -> Iterator[Step]:
         if "final_snapshot" not in wanted.model_fields_set:
             raise InputError(
                 f"To delete the database {label(found)}, give `final_db_snapshot_identifier` or "
                 "`skip_final_snapshot: True`."
             )
-        return super().plan_delete(wanted, found)
+        return super().plan_delete(reader, wanted, found)
 
 
 class _Settings(_Rds):

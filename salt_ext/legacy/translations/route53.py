@@ -14,10 +14,10 @@ from salt_ext.core.deferred import Reference
 from salt_ext.core.errors import InputError, NotFound
 from salt_ext.core.resource import only, without_none
 from salt_ext.core.values import Count, Flag, Many, Name, Text, Word
+from salt_ext.legacy.adoption import OldSelectors
 from salt_ext.legacy.arguments import OldModel, OldState, unsupported
 from salt_ext.legacy.job import Job
 from salt_ext.legacy.translations.records import OldRecord, privacy
-from salt_ext.legacy.translations.vpc import OldSelectors
 
 _SEVERAL = ("A", "AAAA", "MX", "NS", "SPF", "SRV", "TXT")
 """The types whose values were joined by commas."""

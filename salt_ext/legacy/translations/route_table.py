@@ -10,11 +10,11 @@ from salt_ext.core.plan import Resolved
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, label
 from salt_ext.core.values import Many, Name
-from salt_ext.legacy.adoption import OldKind
+from salt_ext.legacy.adoption import OldKind, OldSelectors
 from salt_ext.legacy.arguments import OldModel
 from salt_ext.legacy.job import Job
 from salt_ext.legacy.translations.nat import gateways_in
-from salt_ext.legacy.translations.vpc import IN_VPC, InVpc, OldSelectors, VpcState
+from salt_ext.legacy.translations.vpc import IN_VPC, InVpc, VpcState
 
 _TARGETS = {
     "gateway_id": "internet_gateway",

@@ -4,9 +4,9 @@ from typing import Annotated, ClassVar
 
 from salt_ext.aws.control.resource import AnyResource
 from salt_ext.core.values import Document, Many, Name, Text
+from salt_ext.legacy.adoption import OldSelectors
 from salt_ext.legacy.arguments import MaybeJson, OldState
 from salt_ext.legacy.job import Job
-from salt_ext.legacy.translations.vpc import OldSelectors
 
 _TYPE = {"type": "AWS::Events::Rule"}
 _PROPERTIES = ("ScheduleExpression", "EventPattern", "Description", "RoleArn", "State", "Targets")

@@ -11,12 +11,11 @@ from salt_ext.core.errors import InputError
 from salt_ext.core.plan import Resolved, Step
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource
-from salt_ext.core.run import Chunk
+from salt_ext.core.states import DeclaredState
 from salt_ext.core.values import IS_NULL, Cidr, Flag, Many, Name, Text, Whole
 from salt_ext.legacy.arguments import OldModel, OldState, OldTags
 from salt_ext.legacy.connection import AUTH, native_profile
 from salt_ext.legacy.job import Job
-from salt_ext.salt_io.first_pass import CONDITIONS
 
 _DIRECTIONS = {"rules": "ingress", "rules_egress": "egress"}
 _WHOLE_PROTOCOL = {(-1, -1), (0, 0), (0, -1), (0, 65535), (1, 65535), (-1, 65535)}
@@ -137,7 +136,7 @@ class Present(_InVpc):
 
 def _declared(job: Job, name: str) -> Present | None:
     """The one state of this run that is sure to make that group, in this account and region."""
-    states = [_checked(chunk) for chunk in job.run.siblings() if chunk["name"] == name]
+    states = [_checked(each) for each in job.run.history.named("boto_secgroup", name)]
     ours = [
         state
         for state in states
@@ -146,11 +145,12 @@ def _declared(job: Job, name: str) -> Present | None:
     return ours[0] if len(ours) == 1 else None
 
 
-def _checked(chunk: Chunk) -> Present | None:
-    if any(condition in chunk for condition in CONDITIONS):
+def _checked(state: DeclaredState) -> Present | None:
+    if state.function != "present" or state.conditional:
         return None
     try:
-        return Present.check({key: chunk[key] for key in Present.model_fields if key in chunk})
+        keys = state.written.keys() & Present.model_fields.keys()
+        return Present.check({key: state.written[key] for key in keys})
     except InputError:
         return None
 

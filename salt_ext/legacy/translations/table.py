@@ -15,10 +15,10 @@ from salt_ext.core.errors import InputError
 from salt_ext.core.plan import Step
 from salt_ext.core.resource import Resource, as_list, without_none
 from salt_ext.core.values import Flag, Many, Name
+from salt_ext.legacy.adoption import OldSelectors
 from salt_ext.legacy.arguments import OldModel, OldState
 from salt_ext.legacy.job import Job
 from salt_ext.legacy.translations import alarms
-from salt_ext.legacy.translations.vpc import OldSelectors
 
 _CAPACITY = {"read_capacity_units": "read_capacity", "write_capacity_units": "write_capacity"}
 _CONSUMED = {

@@ -6,10 +6,12 @@ from pydantic import Field, model_validator
 
 from salt_ext.aws import tagging
 from salt_ext.aws.ec2.volume import Volume, VolumeArgs
+from salt_ext.core.kind import Selection
 from salt_ext.core.plan import Plan, change, is_planned
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, as_list, only
 from salt_ext.core.values import Count, Flag, Many, Name, Word
+from salt_ext.legacy.adoption import OldSelectors
 from salt_ext.legacy.arguments import OldModel, OldState, OldTags, api_filters
 from salt_ext.legacy.job import Job
 
@@ -54,18 +56,14 @@ class Present(_Placed):
         job.converge(_Volume(), "present", self.volume_name or self.volume_id or "", native)
 
 
-class _AtDevice(Volume):
+class _AtDevice(OldSelectors, Volume):
     """The state's ``name`` selects the volume or, if that is given too, its ``instance`` does."""
 
-    def __init__(self, device: str | None) -> None:
-        self._device = device
+    def __init__(self, device: str | None, by_id: bool) -> None:
+        self._device, self.narrowing = device, () if by_id else (("device",),)
 
-    @property
-    def selectors(self) -> tuple[str, ...]:
-        return super().selectors if self._device else (*super().selectors, "device_name")
-
-    def selects_by_name(self, wanted: VolumeArgs) -> bool:
-        return not wanted.instance
+    def selection(self, wanted: VolumeArgs) -> Selection:
+        return Selection(wanted.name, by_name=not wanted.instance)
 
     def selected(self, reader: Reader, wanted: VolumeArgs) -> list[Resource]:
         if not self._device:
@@ -92,10 +90,8 @@ class Absent(_Placed):
         native: dict[str, Any] = {"detach": True}
         if instance := self.instance_name or self.instance_id:
             native |= {"instance": instance, "device_name": self.device}
-        elif not self.device and not self.volume_id and "device" in job.run.chunk:
-            native["device_name"] = None
         name = self.volume_name or self.volume_id or f"{self.device} of {instance}"
-        job.converge(_AtDevice(self.device), "absent", name, native)
+        job.converge(_AtDevice(self.device, by_id=bool(self.volume_id)), "absent", name, native)
 
 
 class TagMap(OldModel):

@@ -8,14 +8,12 @@ from salt_ext.aws.ec2.dhcp_options import OPTIONS, DhcpOptions, Servers
 from salt_ext.aws.ec2.internet_gateway import GatewayArgs, InternetGateway
 from salt_ext.aws.ec2.subnet import Subnet
 from salt_ext.aws.ec2.vpc import Tenancy, Vpc, VpcArgs
-from salt_ext.core import gate
 from salt_ext.core.errors import Blocked
-from salt_ext.core.kind import Kind
 from salt_ext.core.plan import SELF, Plan, Step, change
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, label
 from salt_ext.core.values import Flag, Name, Whole, Word
-from salt_ext.legacy.adoption import OldKind
+from salt_ext.legacy.adoption import OldKind, OldSelectors
 from salt_ext.legacy.arguments import OldState, OldTags
 from salt_ext.legacy.job import Job
 
@@ -34,38 +32,14 @@ class InVpc(VpcState):
     tags: OldTags | None = None
 
 
-class OldSelectors(Kind[Any, Any]):
-    """Refuses to delete or strip where an old argument that would narrow that is empty."""
-
-    narrowing: ClassVar[tuple[tuple[str, ...], ...]]
-    """Each group holds the spellings of one argument."""
-
-    @property
-    def selectors(self) -> tuple[str, ...]:
-        return (*super().selectors, *(name for group in self.narrowing for name in group))
-
-    def present(self, reader: Reader, wanted: Any) -> Plan:
-        return self._checked(reader.run.chunk, super().present(reader, wanted))
-
-    def absent(self, reader: Reader, wanted: Any) -> Plan:
-        return self._checked(reader.run.chunk, super().absent(reader, wanted))
-
-    def _checked(self, given: Mapping[str, Any], plan: Plan) -> Plan:
-        for group in self.narrowing:
-            if all(given.get(name) in (None, "", {}) for name in group):
-                empty = {it: None for it in group if it in given}
-                gate.check_selectors(self.selectors, empty, plan)
-        return plan
-
-
 class _Vpc(OldKind, Vpc):
     create_only = ("cidr_block", "tenancy", "tags")
     finishing = ("dns_support", "dns_hostnames")
     remarked = ("cidr_block", "tenancy")
 
-    def present(self, reader: Reader, wanted: Any) -> Plan:
+    def finish(self, reader: Reader, wanted: Any, plan: Plan) -> Plan:
         """The old state named a new VPC's main route table, and trees manage it by that name."""
-        plan, name = super().present(reader, wanted), f"{wanted.name}-default-table"
+        plan, name = super().finish(reader, wanted, plan), f"{wanted.name}-default-table"
         if not plan.resource:
             vpc_id = plan.steps[0].makes[0][1]["id"]
             plan.steps.append(_naming(name, SELF, vpc_id, f"{vpc_id}:main"))
@@ -81,9 +55,9 @@ class _Vpc(OldKind, Vpc):
 
 
 def _tables_named_by(reader: Reader) -> Iterator[Any]:
-    for chunk in reader.run.history.chunks:
-        yield chunk["name"] if chunk["fun"] == "route_table_present" else None
-        yield chunk.get("route_table_name")
+    for state in reader.run.history.states:
+        yield state.name if state.function == "route_table_present" else None
+        yield state.written.get("route_table_name")
 
 
 def _naming(name: str, vpc: str, vpc_id: str, table_id: str) -> Step:
@@ -176,13 +150,13 @@ class _Gateway(OldKind, InternetGateway):
 
 
 class _DetachedGateway(InternetGateway):
-    def plan_delete(self, wanted: GatewayArgs, found: Resource) -> Iterator[Step]:
+    def plan_delete(self, reader: Reader, wanted: GatewayArgs, found: Resource) -> Iterator[Step]:
         if found["vpc_id"]:
             raise Blocked(
                 f"Internet gateway {label(found)} is attached to {found['vpc_id']}. "
                 "Set `detach: True`."
             )
-        return super().plan_delete(wanted, found)
+        return super().plan_delete(reader, wanted, found)
 
 
 class InternetGatewayPresent(InVpc):
@@ -205,14 +179,14 @@ class _DhcpOptions(OldKind, DhcpOptions):
     finishing = ("vpc",)
     remarked = tuple(OPTIONS)
 
-    def present(self, reader: Reader, wanted: Any) -> Plan:
+    def prepare(self, reader: Reader, wanted: Any) -> Any:
         """A VPC that has been given another named set since keeps that one."""
         if wanted.vpc and reader.matches(self.name, wanted.name):
             vpc = reader.find("aws_vpc", wanted.vpc[0])
             held = vpc and vpc["dhcp_options_id"]
             if not vpc or (held and any(it["name"] for it in reader.matches(self.name, held))):
                 wanted = wanted.but(vpc=None)
-        return super().present(reader, wanted)
+        return super().prepare(reader, wanted)
 
     def claims(self, wanted: Any, found: Resource) -> Mapping[str, Any]:
         """The later of two keeps the VPC, so they never take turns."""

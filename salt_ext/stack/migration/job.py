@@ -20,13 +20,12 @@ from salt_ext.core.deferred import UNKNOWN, Reference, substituted
 from salt_ext.core.errors import CloudError, InputError
 from salt_ext.core.plan import plain
 from salt_ext.core.resource import without_none
-from salt_ext.core.run import tag_of
 from salt_ext.legacy import equivalents
 from salt_ext.legacy.connection import option
 from salt_ext.legacy.equivalents import Native
-from salt_ext.salt_io import first_pass
 from salt_ext.salt_io.compat import Low, Result
 from salt_ext.salt_io.profiles import Scope
+from salt_ext.salt_io.runs import tag_of
 from salt_ext.salt_io.states import run_state
 from salt_ext.stack import files, loading, report
 from salt_ext.stack.declared import arguments_of, is_native, refs_of
@@ -224,13 +223,7 @@ class _Migration:
 
 def _rehearse(scope: Scope, name: str, given: Mapping[str, Any]) -> Result:
     kind, goal = registry.kind(scope["__low__"]["state"]), scope["__low__"]["fun"]
-
-    def perform(scope: Scope, name: Any, given: Mapping[str, Any]) -> Result:
-        return run_state(scope, kind, goal, name, given)
-
-    if goal == "present":
-        return first_pass.present(scope, kind, name, given, perform)
-    return perform(scope, name, given)
+    return run_state(scope, kind, goal, name, given)
 
 
 def _arguments_at_fault(native: Native, result: Result) -> list[str]:

@@ -84,6 +84,7 @@ def protected(reader: Reader, wanted: InstanceArgs, doomed: Sequence[Resource]) 
         if found is None:
             break
         if found[field] and wanted.termination_protection is not False:
-            raise Blocked(f"Instance {label(each)} has termination protection. {UNPROTECT}")
+            cause = f"Instance {label(each)} has termination protection."
+            raise Blocked(cause).allowed_by(*UNPROTECT)
         held += [each["id"]] * bool(found[field])
     return held

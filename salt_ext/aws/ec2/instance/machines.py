@@ -28,7 +28,7 @@ Ids = Many[Name] | None
 UP, DOWN = ("pending", "running"), ("stopping", "stopped")
 RESTART = "restart"
 """Marks an instance that we stopped for a change, so that a killed run's successor starts it."""
-UNPROTECT = "To go on, set `termination_protection: False`."
+UNPROTECT = ("termination_protection", "To go on, set `termination_protection: False`.")
 _TEXTS = {
     "state": "State.Name",
     "state_reason": "StateReason.Message",
@@ -272,7 +272,7 @@ class Machines(Ec2Kind[InstanceArgs]):
         except ProviderError as error:
             if error.code != "OperationNotPermitted":
                 raise
-            raise Blocked(f"{error} {UNPROTECT}") from None
+            raise Blocked(str(error)).allowed_by(*UNPROTECT) from None
         if instances:
             self.wait_gone(aws, instances, None if wait else "InstanceLeaving")
         return instances
