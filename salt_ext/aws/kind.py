@@ -187,7 +187,7 @@ class AwsKind(Kind[Account, W]):
         return found
 
     def prepare(self, reader: Reader, wanted: W) -> W:
-        """Refuse a name that is the ARN of something in another place, or of another type."""
+        """Turn a name that is an ARN into an id. Refuse an ARN of another place or type."""
         aws = reader.cloud
         assert isinstance(aws, Account)
         if not (arn := arns.Arn.parse(wanted.name)):
@@ -197,7 +197,8 @@ class AwsKind(Kind[Account, W]):
         name = self.canonical_name(aws, wanted.name)
         if self._arn_pattern and name == wanted.name and not arn.match(self._arn_pattern):
             raise InputError(f"{name} is not the ARN of any {self.noun}. Give one, or a name.")
-        return wanted.but(name=name)
+        found = reader.matches(self.name, name) if self._arn_pattern and name == wanted.name else []
+        return wanted.but(name=found[0]["id"] if found else name)
 
     def compare(self, wanted: W, found: Resource, name: str) -> Changes:
         if name != "tags" or not isinstance(wanted, Tagged):

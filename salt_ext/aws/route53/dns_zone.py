@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Any, ClassVar
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from salt_ext.aws import tagging
 from salt_ext.aws.arguments import Tagged, chunks
@@ -15,7 +15,7 @@ from salt_ext.aws.failures import DENIED
 from salt_ext.aws.kind import AwsKind
 from salt_ext.aws.reading import Read
 from salt_ext.aws.route53 import record_sets
-from salt_ext.aws.route53.names import ZoneName, bare, escaped, is_zone_id, zone_name
+from salt_ext.aws.route53.names import bare, escaped, is_zone_id, zone_name
 from salt_ext.core.details import detail
 from salt_ext.core.errors import InputError, NotFound, ProviderError
 from salt_ext.core.fields import Api, Ref, Selector
@@ -35,8 +35,13 @@ _Comment = Annotated[Text, Field(max_length=256)]
 _Vpcs = Annotated[Many[Name], Field(min_length=1)]
 
 
+def _spelt(name: str) -> str:
+    """Return a domain or an id as a zone shows it. An ARN stays whole, so that it is checked."""
+    return name if name.startswith("arn:") else zone_name(name)
+
+
 class ZoneArgs(Tagged):
-    name: ZoneName
+    name: Annotated[Name, AfterValidator(_spelt)]
     """The domain, or the zone's id."""
     vpcs: Annotated[_Vpcs | None, Ref("aws_vpc", holds=False), Selector] = None
     """Makes it a private zone: all the VPCs of this region that see it."""
@@ -139,7 +144,7 @@ class Zone(AwsKind[ZoneArgs]):
         return [*({"ResourceId": each} for each in ids), *reply.get("ResourceTagSets", ())]
 
     def canonical_name(self, aws: Account, name: str) -> str:
-        return zone_name(super().canonical_name(aws, name))
+        return _spelt(super().canonical_name(aws, name))
 
     def call(self, aws: Account, call: str, found: Resource, **params: Any) -> Reply:
         return record_sets.call(aws, call, found, **params)
