@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from salt_ext.clc import naming
 from salt_ext.core.arguments import Arguments, Model
 from salt_ext.core.errors import InputError
-from salt_ext.core.fields import CreateOnly, Fixed, Hidden, Place, Selector
+from salt_ext.core.fields import CreateOnly, Fixed, Grants, Hidden, Place, Selector
 from salt_ext.core.values import (
     Address,
     Count,
@@ -198,7 +198,7 @@ class Spec(Model):
     """Add a public address if there is none. `False` removes nothing."""
     public_ip_protocol: Protocol | None = None
     """`tcp` (the default), `udp` or `icmp`."""
-    public_ip_ports: Ports | None = None
+    public_ip_ports: Annotated[Ports | None, Grants([])] = None
     """All the open ports of the public address, as `22`, `8000-8080` or `53/udp`."""
 
     @model_validator(mode="after")

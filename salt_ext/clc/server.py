@@ -321,7 +321,7 @@ def _detail(
             if kind != "alert":
                 claims |= {f"the {kind} policy of {each}": policy["id"] for each in lacking}
     ports = {}
-    if built and wanted.add_public_ip and wanted.public_ip_ports is not None:
+    if built and wanted.add_public_ip is not False and wanted.public_ip_ports is not None:
         ports = reader.call("clc_server.get_public_ports", server_ids=built)
     # The provider keeps the password of a system that it manages to itself.
     asked = [each["id"] for each in servers if each["id"] in built and not each["managed_os"]]

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from salt_ext.core.arguments import Arguments, Model
 from salt_ext.core.errors import InputError
-from salt_ext.core.fields import Fixed, Hidden, Place, Selector
+from salt_ext.core.fields import Fixed, Grants, Hidden, Place, Selector
 from salt_ext.core.resource import without_none
 from salt_ext.core.values import Cidr, Flag, Lower, Many, Name, Text, TextMap, Word
 from salt_ext.gcp.credentials import OVERRIDES, ApiVersion, AuthKind, Scopes, Site
@@ -70,6 +70,7 @@ def _mode(value: Any) -> Any:
 
 
 TpuName = Annotated[Word, AfterValidator(_rfc1035)]
+_NetworkTags = Annotated[Many[TpuName], AfterValidator(lambda tags: sorted(set(tags)))]
 TensorFlowVersion = Annotated[Word, BeforeValidator(_version)]
 
 
@@ -105,9 +106,9 @@ class Patch(Model):
     """
     purge_metadata: Flag = False
     """Remove the keys that are not in `metadata`."""
-    network_tags: Annotated[Many[TpuName], AfterValidator(lambda t: sorted(set(t)))] | None = None
+    network_tags: Annotated[_NetworkTags | None, Grants([])] = None
     """v2: all the tags that firewall rules can select it by."""
-    external_ips: Flag | None = None
+    external_ips: Annotated[Flag | None, Grants(False)] = None
     """v2: give each worker a public address. Google's default is not to."""
 
     @model_validator(mode="before")

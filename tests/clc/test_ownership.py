@@ -6,6 +6,7 @@ import pytest
 from salt.exceptions import CommandExecutionError
 
 from salt_ext.core.resource import digest
+from tests.support.leftovers import check_pruned
 from tests.support.minion import state
 
 WEB = {"name": "web", "template": "ubuntu"}
@@ -119,3 +120,12 @@ def test_a_count_deletes_a_hand_made_server_only_once_it_is_adopted(cloud, conve
     converges("clc_server.present", **FLEET, adopt=True)
 
     assert len(cloud.true_ids("server")) == 2
+
+
+def test_a_prune_closes_the_ports_that_left_the_file(cloud, infra, salt):
+    kept, dropped = {"template": "ubuntu", "add_public_ip": True}, {"public_ip_ports": [22]}
+
+    def held():
+        return [each["ports"] for each in cloud.clc.servers()[0].public_ips.values()]
+
+    assert check_pruned(infra, "clc_server.present", "web", kept, dropped, held) == [[]]

@@ -8,6 +8,7 @@ from salt.exceptions import CommandExecutionError
 
 from salt_ext.core.resource import digest
 from salt_ext.gcp import labels
+from tests.support.leftovers import check_pruned
 from tests.support.minion import state
 
 ZONE = {"zone": "us-central1-b"}
@@ -124,3 +125,13 @@ def test_a_v1_node_with_the_marks_of_the_first_release_is_still_owned(cloud, con
 
     holds("gcp_tpu.present", **BARE, api_version="v1", stack="blue")
     converges("gcp_tpu.absent", **BARE, api_version="v1", stack="blue")
+
+
+def test_a_prune_takes_away_the_network_access_that_left_the_file(cloud, infra):
+    dropped = {"network_tags": ["ssh"], "external_ips": True}
+
+    def held():
+        node = cloud.tpu.node("t")
+        return node.get("tags", []), node["networkConfig"].get("enableExternalIps", False)
+
+    assert check_pruned(infra, "gcp_tpu.present", "t", VM, dropped, held) == ([], False)

@@ -16,7 +16,7 @@ from salt_ext.aws.reading import Read
 from salt_ext.aws.sns import publishers
 from salt_ext.core import ownership
 from salt_ext.core.arguments import Model
-from salt_ext.core.fields import Api, Required
+from salt_ext.core.fields import Api, Grants, Required
 from salt_ext.core.operation import operation
 from salt_ext.core.plan import Plan, Step, is_planned, plain
 from salt_ext.core.reader import Reader
@@ -94,13 +94,13 @@ class Settings(Model):
     """Free text."""
     actions_enabled: Annotated[Flag | None, Api("ActionsEnabled")] = None
     """False mutes it."""
-    alarm_actions: Annotated[_Actions | None, _actions("AlarmActions")] = None
+    alarm_actions: Annotated[_Actions | None, _actions("AlarmActions"), Grants([])] = None
     """The whole set of ARNs to notify or run when it goes off."""
-    ok_actions: Annotated[_Actions | None, _actions("OKActions")] = None
+    ok_actions: Annotated[_Actions | None, _actions("OKActions"), Grants([])] = None
     """The same, for when it recovers."""
-    insufficient_data_actions: Annotated[_Actions | None, _actions("InsufficientDataActions")] = (
-        None
-    )
+    insufficient_data_actions: Annotated[
+        _Actions | None, _actions("InsufficientDataActions"), Grants([])
+    ] = None
     """The same, for when it has too little data."""
 
     def request(self) -> Reply:

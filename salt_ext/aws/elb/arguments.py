@@ -11,7 +11,7 @@ from salt_ext.aws.elbv2 import kind as balancing
 from salt_ext.aws.elbv2.kind import HOME, Port, Scheme
 from salt_ext.aws.nulls import NullAware
 from salt_ext.core.arguments import Model
-from salt_ext.core.fields import Api, Fixed, Place, Ref, Required
+from salt_ext.core.fields import Api, Fixed, Grants, Place, Ref, Required
 from salt_ext.core.resource import Resource
 from salt_ext.core.values import Count, Flag, Many, Name, Text, Whole, Word, unique
 
@@ -155,7 +155,7 @@ def unmet(given: Mapping[str, Any], found: Resource) -> dict[str, Any]:
 class ClassicArgs(Tagged, NullAware):
     never_null = ("scheme",)
 
-    listeners: Annotated[Listeners | None, Required] = None
+    listeners: Annotated[Listeners | None, Required, Grants([])] = None
     """The whole set; a bare port is an HTTP listener."""
     subnets: Annotated[Many[Name] | None, Ref("aws_subnet"), Place] = None
     """At most one per zone. This or `zones` is required to create one."""
@@ -175,7 +175,7 @@ class ClassicArgs(Tagged, NullAware):
     """The whole set, but for AWS's own and those that are in use."""
     backends: Annotated[Many[Backend], unique("instance_port")] | None = None
     """The whole set of policies towards the instances."""
-    instances: Annotated[Many[Name] | None, Ref("aws_instance", holds=False)] = None
+    instances: Annotated[Many[Name] | None, Ref("aws_instance", holds=False), Grants([])] = None
     """The whole set, by name or id. Members of Auto Scaling groups are left to their groups."""
     purge: Flag = True
     """False keeps the listeners, policies, backends and instances that are not listed."""

@@ -110,7 +110,9 @@ def _listeners(wanted: ClassicArgs, found: Resource) -> Iterator[Update]:
     held = {each["port"]: wiring_of(each) for each in found["listeners"]}
     given = {each.port: each.wiring() for each in wanted.listeners or ()}
     put = {port: each for port, each in given.items() if each != held.get(port)}
-    remove = sorted(held.keys() - given.keys()) if given and wanted.purge else []
+    remove = (
+        sorted(held.keys() - given.keys()) if wanted.listeners is not None and wanted.purge else []
+    )
     if put or remove:
         old, new = [held[it] for it in (*put, *remove) if it in held], list(put.values())
         yield "set_listeners", change("listeners", old, new), {"listeners": new, "remove": remove}
@@ -159,7 +161,7 @@ def _attachments(
             if protocols.get(each.port) != each.protocol:
                 old[each.port] = None if each.certificate else []
         given = {each.port: each.policies for each in wanted.listeners or ()}
-        if given and wanted.purge:
+        if wanted.listeners is not None and wanted.purge:
             old = {port: old[port] for port in given}
     else:
         given = {port: [] for port in old} if wanted.backends is not None and wanted.purge else {}

@@ -6,6 +6,7 @@ import pytest
 
 from salt_ext.core import planner, registry
 from tests.aws.autoscaling.helpers import balancer_of, converges, ok, refused
+from tests.support.leftovers import check_pruned
 from tests.support.minion import state
 from tests.support.stack import named, tags_of
 
@@ -188,3 +189,14 @@ def test_a_reply_with_no_health_check():
         found,
     )
     assert step.changes == {"health_check": {"old": {"target": None}, "new": {"target": "TCP:80"}}}
+
+
+def test_a_prune_closes_the_listeners_and_takes_out_the_instances_that_left_the_file(cloud, infra):
+    machine = state("aws_instance.running", image=cloud.image, instance_type="t3.micro")
+    dropped = {"listeners": [80], "instances": ["one"]}
+
+    def held():
+        return listeners(cloud), balancer_of(cloud, "web")["Instances"]
+
+    kept, others = {"zones": ["us-east-1a"]}, {"one": machine}
+    assert check_pruned(infra, "aws_elb.present", "web", kept, dropped, held, others) == ({}, [])

@@ -5,6 +5,8 @@ import pytest
 from salt_ext.aws.elbv2.load_balancer import forms
 from salt_ext.aws.elbv2.load_balancer.arguments import Listener, Rule
 from salt_ext.core.errors import InputError
+from salt_ext.sandbox.aws import moto_adapter
+from tests.support.leftovers import check_pruned
 
 PRESENT, ABSENT = "aws_load_balancer.present", "aws_load_balancer.absent"
 PLACE = {"subnets": ["a", "b"], "scheme": "internal"}
@@ -275,3 +277,30 @@ def test_what_aws_adds_to_a_rule_is_no_difference():
         assert forms.differing({"rules": [form]}, held) == {}
     assert forms.conditions_request(form["conditions"]) == conditions
     assert forms.action_request(form["action"]) == [action]
+
+
+def test_a_prune_closes_the_listeners_that_left_the_file(front, infra):
+    place = {"subnets": ["a", "b"], "scheme": "internal"}
+    dropped = {"listeners": [{"port": 80, "target_group": "blue"}]}
+    function = "aws_load_balancer.present"
+    assert check_pruned(infra, function, "front", place, dropped, front.listeners) == {}
+
+
+def test_a_null_inside_a_rule_or_as_the_scheme_opens_nothing(front):
+    rule = {"paths": ["/admin/*"], "source_ips": None, "target_group": "blue"}
+    listener = {"port": 80, "respond": {"status": 403}, "rules": [rule]}
+    for key, given in {"source_ips": {"listeners": [listener]}, "scheme": {"scheme": None}}.items():
+        comment = front.refused("aws_load_balancer.present", "front", subnets=["a", "b"], **given)
+        assert f"`{key}` is null" in comment
+
+
+def test_a_failed_balancer_fails_its_state_until_it_is_replaced(cloud, front):
+    place = {"subnets": ["a", "b"], "scheme": "internal"}
+    front.converge("aws_load_balancer.present", "front", **place)
+    (backend,) = moto_adapter.backends("elbv2")
+    backend.load_balancers[front.balancer()["LoadBalancerArn"]].state = "failed"
+
+    assert "is failed" in front.refused("aws_load_balancer.present", "front")
+    front.converge("aws_load_balancer.present", "front", **place, replace=True)
+
+    assert front.balancer()["State"]["Code"] == "active"

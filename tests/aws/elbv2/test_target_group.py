@@ -6,6 +6,7 @@ import pytest
 from salt.exceptions import CommandExecutionError
 
 from tests.aws.elbv2.serving import Served
+from tests.support.leftovers import check_pruned
 from tests.support.minion import state
 from tests.support.stack import named, tags_of
 
@@ -247,3 +248,21 @@ def test_a_replace_that_cannot_move_its_users_gives_another_way(front, served, i
     assert "Give `targets`" in refused(target_type="ip")
     salt("aws_load_balancer.set_marks", "front", {"stack": "other"})
     assert "load balancer front" in refused(port=81)
+
+
+def test_a_prune_takes_out_the_targets_that_left_the_file(infra, served, machines):
+    def held():
+        return served.targets(served.groups()["web"]["TargetGroupArn"])
+
+    assert check_pruned(infra, PRESENT, "web", WEB, {"targets": ["one"]}, held) == []
+
+
+def test_targets_come_after_the_instances_that_they_name(cloud, front, infra, served):
+    launch = state("aws_instance.running", image=cloud.image, instance_type="t3.micro", subnet="a")
+    group = state(PRESENT, **WEB, targets=["x", {"id": "y", "port": 81}])
+
+    infra.ok("plan", {"web": group, "x": launch, "y": launch})
+    infra.ok("apply", {"web": group, "x": launch, "y": launch})
+
+    held = served.targets(served.groups()["web"]["TargetGroupArn"])
+    assert sorted(port for _, port in held) == [80, 81]

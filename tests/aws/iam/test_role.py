@@ -6,6 +6,7 @@ import pytest
 from salt.exceptions import CommandExecutionError
 
 from salt_ext.aws.iam import documents as policy
+from tests.support.leftovers import check_pruned
 from tests.support.minion import state
 
 PRESENT = "aws_iam_role.present"
@@ -265,3 +266,20 @@ def test_an_inline_policy_needs_no_version(converge, iam):
     converge(PRESENT, "web", policies={"p": {"Statement": allow("s3:Get*")["Statement"]}})
 
     assert "Version" not in iam.get_role_policy(RoleName="web", PolicyName="p")["PolicyDocument"]
+
+
+def test_a_prune_takes_away_the_rights_that_left_the_file(infra, iam):
+    trust = {"Effect": "Allow", "Action": "sts:AssumeRole", "Principal": {"AWS": "111111111111"}}
+    dropped = {
+        "policies": {"p": allow("s3:Get*")},
+        "managed_policies": ["ReadOnlyAccess"],
+        "trust_policy": {"Version": "2012-10-17", "Statement": [trust]},
+    }
+
+    def held():
+        (trusted,) = iam.get_role(RoleName="web")["Role"]["AssumeRolePolicyDocument"]["Statement"]
+        inline = iam.list_role_policies(RoleName="web")["PolicyNames"]
+        attached = iam.list_attached_role_policies(RoleName="web")["AttachedPolicies"]
+        return inline, attached, list(trusted["Principal"])
+
+    assert check_pruned(infra, PRESENT, "web", {}, dropped, held) == ([], [], ["Service"])

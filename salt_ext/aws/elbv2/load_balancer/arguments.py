@@ -10,7 +10,7 @@ from salt_ext.aws.elbv2.load_balancer import forms
 from salt_ext.aws.nulls import NullAware
 from salt_ext.core.arguments import Model
 from salt_ext.core.errors import InputError
-from salt_ext.core.fields import Api, Fixed, Place, Ref, Required
+from salt_ext.core.fields import Api, Fixed, Grants, Place, Ref, Required
 from salt_ext.core.plan import plain
 from salt_ext.core.values import (
     Cidr,
@@ -242,7 +242,7 @@ class BalancerArgs(Tagged, NullAware):
     """`internet-facing` (the default) or `internal`."""
     ip_address_type: Annotated[AddressType | None, Api("IpAddressType", default="ipv4")] = None
     """`ipv4` (the default), `dualstack` or `dualstack-without-public-ipv4`."""
-    listeners: Annotated[Many[Listener], unique("port")] | None = None
+    listeners: Annotated[Annotated[Many[Listener], unique("port")] | None, Grants([])] = None
     """All its listeners. What one of them leaves out is unmanaged."""
     attributes: Attributes | None = None
     """By AWS's names, such as `idle_timeout.timeout_seconds`. Only the given keys are managed."""

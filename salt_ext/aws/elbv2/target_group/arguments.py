@@ -12,7 +12,7 @@ from salt_ext.aws.elbv2.kind import HOME, Attributes, Port
 from salt_ext.aws.nulls import NullAware
 from salt_ext.core.arguments import Model
 from salt_ext.core.deferred import UNKNOWN
-from salt_ext.core.fields import Api, Fixed, Place, Ref
+from salt_ext.core.fields import Api, Fixed, Grants, Place, Ref
 from salt_ext.core.values import Count, Flag, Many, Name
 
 DELAY = "deregistration_delay.timeout_seconds"
@@ -105,7 +105,7 @@ class TargetGroupArgs(Settings, Tagged, NullAware):
     """Seconds that a leaving target is drained for."""
     attributes: Attributes | None = None
     """By AWS's names, such as `stickiness.enabled`. Only the keys that are given are managed."""
-    targets: Annotated[Targets | None, _INSTANCE] = None
+    targets: Annotated[Targets | None, _INSTANCE, Grants([])] = None
     """
     The whole set, each an `id` alone or `{id, port}`. A name stands for all instances that have it.
     Members of Auto Scaling groups are left to their groups.

@@ -6,8 +6,9 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from salt_ext.aws.arguments import Tagged
+from salt_ext.aws.iam import documents
 from salt_ext.aws.iam.kind import Path
-from salt_ext.core.fields import Api, Fixed, Ref
+from salt_ext.core.fields import Api, Fixed, Grants, Ref
 from salt_ext.core.values import Flag, Many, Name, Text, Whole
 
 POLICY = "aws_iam_policy"
@@ -27,11 +28,17 @@ def _merged(value: Any) -> Any:
 class RoleArgs(Tagged):
     never_null = ("permissions_boundary",)
 
-    trust_policy: Annotated[Any, Api("AssumeRolePolicyDocument")] = None
+    trust_policy: Annotated[
+        Any, Api("AssumeRolePolicyDocument"), Grants(documents.EC2_MAY_ASSUME)
+    ] = None
     """A mapping, JSON text, a path or a `salt://` URL. A new role trusts EC2 by default."""
-    policies: Annotated[dict[Name, Any], BeforeValidator(_merged)] | None = None
+    policies: Annotated[Annotated[dict[Name, Any], BeforeValidator(_merged)] | None, Grants({})] = (
+        None
+    )
     """The whole set of inline policies: name to document, each written like `trust_policy`."""
-    managed_policies: Annotated[Annotated[Many[Name], Field(max_length=25)] | None, _MANAGED] = None
+    managed_policies: Annotated[
+        Annotated[Many[Name], Field(max_length=25)] | None, _MANAGED, Grants([])
+    ] = None
     """The whole set of attached policies, the account's or AWS's, by name or ARN."""
     instance_profile: Flag = True
     """Whether an instance profile of the same name holds the role."""
