@@ -9,7 +9,7 @@ from salt_ext.aws.client import Account
 from salt_ext.aws.ec2.launch import minion_keys
 from salt_ext.aws.ec2.launch.bootstrap import MARKER
 from salt_ext.core import registry
-from salt_ext.core.resource import Resource, made_by_us, mark_of
+from salt_ext.core.resource import Resource, is_ours, mark_of
 
 ID = re.compile(r"i-[0-9a-f]{8,17}")
 _KIND = "aws_instance"
@@ -39,7 +39,7 @@ class Machine:
     def is_ours(self) -> bool:
         """Whether salt-ext made or adopted it, or its group. Anybody can give a machine a name."""
         owner = self.group or self.instance
-        return self.named_by_id or made_by_us(owner) or bool(mark_of(owner, "stack"))
+        return self.named_by_id or is_ours(owner)
 
     @property
     def pillar(self) -> dict[str, Any]:

@@ -122,10 +122,10 @@ def test_a_count_deletes_a_hand_made_server_only_once_it_is_adopted(cloud, conve
     assert len(cloud.true_ids("server")) == 2
 
 
-def test_a_prune_closes_the_ports_that_left_the_file(cloud, infra, salt):
+def test_a_prune_closes_the_ports_that_left_the_file(cloud, infra):
     kept, dropped = {"template": "ubuntu", "add_public_ip": True}, {"public_ip_ports": [22]}
 
     def held():
-        return [each["ports"] for each in cloud.clc.servers()[0].public_ips.values()]
+        return [it["protocol"] for it in cloud.clc.servers()[0].public_ips[0].ports]
 
-    assert check_pruned(infra, "clc_server.present", "web", kept, dropped, held) == [[]]
+    assert check_pruned(infra, "clc_server.present", "web", kept, dropped, held) == ["ICMP"]

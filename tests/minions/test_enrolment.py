@@ -145,7 +145,9 @@ def test_a_machine_that_the_files_name_by_its_id_is_enrolled(cloud, infra, offic
     assert office.keys() == {named: key(named)}
 
 
-def test_the_members_of_a_group_that_was_made_by_hand_are_not_enrolled(cloud, infra, office):
+def test_the_members_of_a_group_that_was_made_by_hand_are_enrolled_once_it_is_adopted(
+    cloud, infra, office
+):
     data = {"ImageId": cloud.image, "InstanceType": "t3.micro"}
     cloud.aws("ec2").create_launch_template(LaunchTemplateName="web", LaunchTemplateData=data)
     cloud.aws("autoscaling").create_auto_scaling_group(
@@ -161,6 +163,8 @@ def test_the_members_of_a_group_that_was_made_by_hand_are_not_enrolled(cloud, in
     report = infra("enroll", {"web": state("aws_asg.present")}, timeout=0)
 
     assert (outcomes(report), office.keys()) == ({member: "refused"}, {})
+    infra.ok("apply", {"web": state("aws_asg.present", adopt=True)}, enroll=True)
+    assert office.keys() == {member: key(member)}
 
 
 def test_what_cannot_be_enrolled_is_named_and_left(cloud, office, up, enroll):

@@ -18,7 +18,7 @@ from salt_ext.core import ownership
 from salt_ext.core.arguments import Model
 from salt_ext.core.fields import Api, Grants, Required
 from salt_ext.core.operation import operation
-from salt_ext.core.plan import Plan, Step, is_planned, plain
+from salt_ext.core.plan import Plan, Step, is_planned
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, Where, mark_of
 from salt_ext.core.survey import State, Survey
@@ -288,4 +288,5 @@ class Alarm(AwsKind[AlarmArgs]):
         settable = aws.parameters(self.service, self.creation.call)
         kept = {key: it for key, it in held.items() if key in settable and it not in ("", [])}
         aws.api(self.service).put_metric_alarm(**kept | wanted.request())
-        return self.until(aws, alarm, check=lambda it: plain(wanted).items() <= it.items())
+        sent = AlarmArgs.model_construct(**dict(wanted))
+        return self.until_shown(aws, alarm, sent, *Settings.model_fields)

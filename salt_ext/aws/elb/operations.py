@@ -262,7 +262,8 @@ class Operations(BalancingKind[ClassicArgs]):
         """Change the given keys of the health check."""
         check = plans.whole_check(found, health_check)
         self.call(aws, "configure_health_check", found, HealthCheck=to_api(HealthCheck, check))
-        return self.until(aws, found, check=lambda it: it["health_check"] == check)
+        wanted = ClassicArgs.model_construct(health_check=health_check)
+        return self.until_shown(aws, found, wanted, "health_check")
 
     @operation("ModifyLoadBalancerAttributes", example="web '{cross_zone: True}'")
     def set_attributes(self, aws: Account, found: Found, attributes: Attributes) -> Resource:

@@ -166,14 +166,10 @@ class V2Kind(BalancingKind[W]):
         """Change the given attributes."""
         if not attributes:
             raise InputError("Give at least one attribute.")
-        found, now = self.need(aws, name), dict[str, str]()
+        found = self.need(aws, name)
         self.call(aws, self.attribute_calls[1], found, Attributes=tagging.to_api(attributes))
-
-        def shown(read: Resource) -> bool:
-            now.update(self._attributes(aws, read))
-            return attributes.items() <= now.items()
-
-        return self.until(aws, found, check=shown) | {"attributes": now}
+        wanted = self.arguments.model_construct(attributes=attributes)
+        return self.until_shown(aws, found, wanted, "attributes")
 
 
 def placed(reader: Reader, wanted: Any, found: Resource | None) -> tuple[Any, str | None]:

@@ -284,7 +284,7 @@ class Zone(AwsKind[ZoneArgs]):
     def set_comment(self, aws: Account, zone: Found, comment: _Comment) -> Resource:
         """Change the zone's comment."""
         self.call(aws, "update_hosted_zone_comment", zone, Comment=comment)
-        return self.until(aws, zone, check=lambda it: it["comment"] == comment)
+        return self.until_shown(aws, zone, ZoneArgs.model_construct(comment=comment), "comment")
 
     @operation(
         "AssociateVPCWithHostedZone",

@@ -39,8 +39,8 @@ def test_bad_input(refused):
     assert "`statistic`" in refused("aws_alarm.present", "busy", **BUSY | {"statistic": "mean"})
 
 
-BUSY = {"namespace": "Shop", "metric": "Load", "statistic": "Sum", "comparison": ">"}
-BUSY |= {"threshold": 1, "period": 60}
+LOAD = {"namespace": "Shop", "metric": "Load", "statistic": "Sum", "comparison": ">"}
+LOAD |= {"threshold": 1, "period": 60}
 
 
 def test_a_prune_removes_the_actions_that_left_the_file(cloud, infra):
@@ -51,12 +51,12 @@ def test_a_prune_removes_the_actions_that_left_the_file(cloud, infra):
         (alarm,) = cloud.aws("cloudwatch").describe_alarms()["MetricAlarms"]
         return [it for key in alarm if key.endswith("Actions") for it in alarm[key]]
 
-    assert check_pruned(infra, "aws_alarm.present", "busy", BUSY, dropped, held) == []
+    assert check_pruned(infra, "aws_alarm.present", "busy", LOAD, dropped, held) == []
 
 
 def test_without_a_stack_absent_still_sees_the_marks(converge, refused, unchanged):
-    converge("aws_alarm.present", "kept", **BUSY, protect=True)
-    converge("aws_alarm.present", "blue", **BUSY, stack="blue")
+    converge("aws_alarm.present", "kept", **LOAD, protect=True)
+    converge("aws_alarm.present", "blue", **LOAD, stack="blue")
 
     assert "is protected" in refused("aws_alarm.absent", "kept")
     assert "stack blue" in unchanged("aws_alarm.absent", "blue")["warnings"][0]
@@ -75,7 +75,7 @@ def test_a_destroy_without_a_stack_removes_only_our_alarm(cloud, infra):
         EvaluationPeriods=1,
     )
     sls = {
-        name: {"aws_alarm.present": [{k: v} for k, v in BUSY.items()]} for name in ("made", "found")
+        name: {"aws_alarm.present": [{k: v} for k, v in LOAD.items()]} for name in ("made", "found")
     }
     infra.ok("apply", sls)
 

@@ -68,6 +68,19 @@ def test_on_the_lagging_sandbox(cloud, salt_call):
     check_roll(salt_call, cloud.aws)
 
 
+def test_no_server_is_drained_while_the_other_cannot_serve(cloud, salt_call):
+    salt_call.configure(aws={"consistency_window": 1})
+    SaltRun(salt_call).ok("apply", "rolling.servers")
+    cloud.aws("ec2").stop_instances(InstanceIds=cloud.true_ids("instance", "app-2"))
+    cloud.calls.clear()
+
+    pillar = "pillar={instance_type: t3.small}"
+    finished = salt_call("state.orchestrate", "rolling", pillar, program="salt-run")
+
+    assert finished.code != 0 and "can send no traffic" in finished.out
+    assert cloud.writes() == []
+
+
 def test_on_an_untouched_moto(moto, tmp_path):
     cli = Cli(tmp_path / "minion")
     cli.set_pillar(

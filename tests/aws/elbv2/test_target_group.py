@@ -266,3 +266,39 @@ def test_targets_come_after_the_instances_that_they_name(cloud, front, infra, se
 
     held = served.targets(served.groups()["web"]["TargetGroupArn"])
     assert sorted(port for _, port in held) == [80, 81]
+
+
+def test_a_replace_keeps_the_shares_of_other_groups_and_a_login(cloud, front, served, in_use):
+    web, listener = served.groups()["web"]["TargetGroupArn"], front.listeners()[80]["ListenerArn"]
+    shares = [{"TargetGroupArn": web, "Weight": 9}, {"TargetGroupArn": front.blue, "Weight": 1}]
+    names = ("Issuer", "AuthorizationEndpoint", "TokenEndpoint", "UserInfoEndpoint", "ClientId")
+    login = dict.fromkeys(names, "https://login.test")
+    front.elbv2.modify_listener(
+        ListenerArn=listener,
+        DefaultActions=[
+            {"Type": "authenticate-oidc", "AuthenticateOidcConfig": login, "Order": 1},
+            {"Type": "forward", "ForwardConfig": {"TargetGroups": shares}, "Order": 2},
+        ],
+    )
+
+    front.converge(PRESENT, "web", port=81, replace=True, attributes={"stickiness.enabled": True})
+
+    new = served.groups()["web"]["TargetGroupArn"]
+    assert sorted(served.forwards(), key=len) == [{new: 1}, {new: 9, front.blue: 1}]
+    actions = front.listeners()[80]["DefaultActions"]
+    assert [each["Type"] for each in actions] == ["authenticate-oidc", "forward"]
+
+
+def test_a_replace_under_a_stack_can_be_saved_and_leaves_no_orphan(infra, served, machines):
+    def files(port):
+        group = state(PRESENT, **WEB | {"port": port}, targets="one", replace=True)
+        return {"web": group, "front": state("aws_load_balancer.present", **BALANCER)}
+
+    infra.ok("apply", files(80), stack="blue")
+    saved = str(infra.root / "replace.plan")
+    infra.ok("plan", files(81), stack="blue", save=saved)
+
+    infra.ok("apply", plan=saved)
+
+    infra.ok("drift", files(81), stack="blue")
+    assert served.targets(served.groups()["web"]["TargetGroupArn"]) == [(machines["one"], 81)]

@@ -216,9 +216,10 @@ class TargetGroup(V2Kind[TargetGroupArgs]):
     @operation("ModifyTargetGroup", example="web '{path: /health}'")
     def set_health_check(self, aws: Account, group: Found, health_check: HealthCheck) -> Resource:
         """Change the given keys of the health check."""
-        params, given = health_check.request(group["protocol_version"]), plain(health_check)
+        params = health_check.request(group["protocol_version"])
         self.call(aws, "modify_target_group", group, **params)
-        return self.until(aws, group, check=lambda it: given.items() <= it["health_check"].items())
+        wanted = TargetGroupArgs.model_construct(health_check=health_check)
+        return self.until_shown(aws, group, wanted, "health_check")
 
     @operation(registrations.READ)
     def health(self, aws: Account, group: Found) -> list[Resource]:

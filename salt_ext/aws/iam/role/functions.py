@@ -164,7 +164,7 @@ class RoleFunctions(IamKind[RoleArgs]):
         if boundary:
             self.call(aws, "put_role_permissions_boundary", role, PermissionsBoundary=boundary)
             given["permissions_boundary"] = boundary
-        return self.until(aws, role, check=lambda found: given.items() <= found.items())
+        return self.until_shown(aws, role, RoleArgs.model_construct(**given), *given)
 
     @operation("UpdateAssumeRolePolicy", example='web "$(cat trust.json)"')
     def set_trust_policy(self, aws: Account, role: Found, document: Policy) -> Resource:
