@@ -148,9 +148,12 @@ class Lookup(Finder[Account]):
             identifier = name if by_name else declared.identifier
             found = identifier and self.get(aws, id_of(schema.type, identifier), intents)
             return [found] if found else []
-        if "list" not in schema.handlers or not (declared.key or schema.can_be_sought):
+        can_list = (
+            "list" in schema.handlers and set(schema.needed_to_list) <= declared.properties.keys()
+        )
+        if not can_list or not (declared.key or schema.name_property or schema.tag_property):
             if ledger.is_denied(aws):
-                raise ledger.needed(f"tell one {schema.type} from another without `key`")
+                raise ledger.needed(f"tell one {schema.type} from another")
             return []
         # A run reads each listed resource once, and after that only those that it seeks.
         seen: dict[str, Json | None] = aws.memo.setdefault(self.name, {})

@@ -148,12 +148,6 @@ class Schema:
     def can_be_managed(self) -> bool:
         return {"create", "read", "delete"} <= self.handlers.keys()
 
-    @property
-    def can_be_sought(self) -> bool:
-        """Whether a resource that the ledger does not name can be found without a ``key``."""
-        listed = "list" in self.handlers and bool(self.name_property or self.tag_property)
-        return self.has_own_identifier or listed
-
     def permissions(self, *verbs: str) -> list[str]:
         """Cloud Control calls the type's own service with the caller's credentials."""
         found = (self.handlers.get(verb, {}).get("permissions", ()) for verb in verbs)
