@@ -1,10 +1,9 @@
-"""Values that are never shown: not in a plan, and not in an error."""
+"""Takes secret values from the pillar, and compares them between states without showing them."""
 
 import hmac
 import secrets
 from typing import TypeVar
 
-from salt_ext.core import values
 from salt_ext.core.arguments import Arguments
 from salt_ext.core.connection import Host
 from salt_ext.core.errors import InputError
@@ -15,11 +14,8 @@ W = TypeVar("W", bound=Arguments)
 _KEY = secrets.token_bytes(32)
 
 
-SecretText = values.SecretText
-
-
 def from_pillar(host: Host, wanted: W, field: str) -> W:
-    """Fill ``field`` from ``<field>_pillar``. Salt caches and logs what an SLS renders to."""
+    """Fill ``field`` from ``<field>_pillar``, which keeps it out of Salt's cache of the SLS."""
     argument = f"{field}_pillar"
     if (key := getattr(wanted, argument)) is None:
         return wanted
@@ -32,7 +28,7 @@ def from_pillar(host: Host, wanted: W, field: str) -> W:
 
 
 def claim(found: Resource, value: str | None) -> dict[str, str]:
-    """A secret's digest for ``Kind.claims``. Returns carry it, so its key is short-lived."""
+    """Return a secret's digest for ``claims``. It reaches a state's return, so it is keyed."""
     if not value or not found.get("arn"):
         return {}
     return {f"the value of {found['arn']}": hmac.digest(_KEY, value.encode(), "sha256").hex()}

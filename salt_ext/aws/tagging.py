@@ -1,4 +1,4 @@
-"""Tags: AWS's limits, and the ones that are ours."""
+"""Checks and converts AWS's tags, and tells the user's tags from salt-ext's marks."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Annotated, Any
@@ -55,7 +55,7 @@ def check_room(keys: Collection[str], marks: int = 1) -> None:
 
 
 def from_api(pairs: Iterable[Mapping[str, Any]] | Mapping[str, str] | None) -> dict[str, str]:
-    """Tags as a mapping, from any of the shapes that the services give them."""
+    """Return tags as a mapping, from any of the shapes that the services give them."""
     if isinstance(pairs, Mapping):
         return dict(pairs)
     return {
@@ -65,19 +65,19 @@ def from_api(pairs: Iterable[Mapping[str, Any]] | Mapping[str, str] | None) -> d
 
 
 def fields(pairs: Iterable[Mapping[str, Any]] | Mapping[str, str] | None) -> Resource:
-    """The keys ``token``, ``tags`` and ``marks`` of a resource."""
+    """Return the keys ``token``, ``tags`` and ``marks`` of a resource."""
     tags = from_api(pairs)
     marks = {key.removeprefix(OURS): tag for key, tag in tags.items() if key.startswith(OURS)}
     return {"token": tags.get(TOKEN), "tags": users(tags), "marks": marks}
 
 
 def reserved(marks: Mapping[str, str]) -> dict[str, str]:
-    """Marks as tags."""
+    """Return marks as the tags that hold them."""
     return {f"{OURS}{key}": value for key, value in marks.items()}
 
 
 def as_parameter(shapes: Mapping[str, Any], tags: Mapping[str, str] | Sequence[str]) -> Resource:
-    """Tags, or the keys of tags, as the parameter that a call's ``shapes`` have for them."""
+    """Return tags, or their keys, as the parameter that a call's ``shapes`` have for them."""
     name = next((each for each in shapes if each.lower() in _PARAMETERS), None)
     if name is None:
         return {}
@@ -98,7 +98,7 @@ def difference(
     found: Mapping[str, str],
     keep: Iterable[str] = (),
 ) -> tuple[dict[str, str], list[str]]:
-    """The tags to write, and the keys to remove."""
+    """Return the tags to write, and the keys to remove."""
     wanted = wanted or {}
     put = {key: value for key, value in wanted.items() if found.get(key) != value}
     remove = sorted(found.keys() - wanted.keys() - set(keep)) if purge else []
@@ -112,7 +112,7 @@ def to_api(tags: Mapping[str, str]) -> list[dict[str, str]]:
 
 
 def users(tags: Mapping[str, str]) -> dict[str, str]:
-    """The user's tags: all but those of AWS and of salt-ext."""
+    """Return the user's tags: all but those of AWS and of salt-ext."""
     return {key: value for key, value in sorted(tags.items()) if not key.startswith(RESERVED)}
 
 

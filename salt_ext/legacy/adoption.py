@@ -9,7 +9,7 @@ from salt_ext.core.resource import Resource, label
 
 
 class OldKind(Kind[Any, Any]):
-    """Goes before a native kind among the bases of its old variant."""
+    """Finds a resource as the old states did. It is listed before the native kind as a base."""
 
     finishing: ClassVar[tuple[str, ...]] = ()
     """
@@ -49,7 +49,7 @@ class OldSelectors(Kind[Any, Any]):
 
 
 class Existing(Kind[Any, Any]):
-    """For an old state that changes a resource which another state makes."""
+    """Fails where the resource is missing, for an old state that only changes one."""
 
     def choose(self, reader: Reader, wanted: Any, matches: list[Resource]) -> list[Resource]:
         reader.ref(self.name, wanted.name)

@@ -93,7 +93,7 @@ class OldModel(Model):
     @field_validator("*", mode="wrap")
     @classmethod
     def _of_any_shape(cls, value: Any, check: Callable[[Any], Any], info: ValidationInfo) -> Any:
-        """Not in a removal, where each argument narrows what goes."""
+        """Take an empty value as left out, except in a removal, where it may narrow the delete."""
         field = cls.model_fields[str(info.field_name)]
         if not is_empty(value) or field.is_required() or cls.__name__.endswith("Absent"):
             return check(value)
@@ -114,7 +114,7 @@ class OldModel(Model):
         return self
 
     def renamed(self, names: Mapping[str, str]) -> dict[str, Any]:
-        """The given fields under their native names. ``names`` maps old to native."""
+        """Return the given fields by native name. ``names`` maps old to native."""
         return {names[old]: value for old, value in self.given(*names).items()}
 
 
@@ -141,7 +141,7 @@ class OldState(OldModel):
         return self.renamed(self.plain) | without_none(more)
 
     def old_names(self) -> dict[str, str]:
-        """Native to old. Of several spellings, the one that was given."""
+        """Return the old name for each native one. Of several spellings, take the given one."""
         names = {**self.plain, **self.reshaped}
         given = {names[old]: old for old in self.given(*names)}
         return {native: old for old, native in reversed(names.items())} | given

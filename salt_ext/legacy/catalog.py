@@ -298,7 +298,7 @@ def parts_of(state: str, arguments: Mapping[str, Any]) -> list[str]:
 
 
 def describe(state: Any, fun: Any, name: Any, arguments: Any) -> Declared | None:
-    """None for a state that is not an old one, or that only removes."""
+    """Return what an old state declares, or None if the state is not old or only removes."""
     entry = _ENTRIES.get(f"{state}.{fun}")
     if entry is None:
         return None
@@ -325,7 +325,7 @@ def describe(state: Any, fun: Any, name: Any, arguments: Any) -> Declared | None
 
 
 def _bare(kind: str, name: str) -> str:
-    """One spelling for a name that has several."""
+    """Return one spelling for a name that has several, such as an ARN or an alias."""
     if kind.startswith("aws_dns_") and "." in name:
         return name.rstrip(".").lower()
     return name[prefix.end() :] if (prefix := _BY_ARN.match(name)) else name

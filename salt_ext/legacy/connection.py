@@ -23,7 +23,7 @@ _SERVICES = {
 
 
 def option(scope: Scope, key: str) -> Any:
-    """Minion config, grains, pillar or master config; None if it is unset or empty."""
+    """Return a key of the config, the grains or the pillar, or None if it is unset or empty."""
     return scope["__salt__"]["config.option"](key) or None
 
 
@@ -35,7 +35,7 @@ def native_profile(
     keyid: Any = None,
     profile: Any = None,
 ) -> dict[str, Any]:
-    """``service`` is the prefix of the flat options, as in ``vpc.region``."""
+    """Return the native profile. ``service`` prefixes the flat options, as in ``vpc.region``."""
     native: dict[str, Any] = {}
     if profile:
         held = _held_by(scope, profile)
@@ -52,7 +52,7 @@ def native_profile(
 
 
 def profile_of(scope: Scope, low: Mapping[str, Any]) -> dict[str, Any]:
-    """The native profile of a compiled old state."""
+    """Return the native profile of a compiled old state."""
     module = low["state"].partition("_")[2]
     service = _SERVICES.get(module, module)
     return native_profile(scope, service, **{key: low.get(key) for key in AUTH})

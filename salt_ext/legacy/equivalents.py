@@ -52,7 +52,7 @@ class Native:
 
     @property
     def subject(self) -> Resource:
-        """Its resource, as it is or as it is planned. Empty if there is none."""
+        """The state's resource, as it is or as it is planned. It is empty if there is none."""
         made = (each for _, each in self.result.get("planned", {}).get("made", ()))
         return self.result.get("resource") or next(made, {})
 
@@ -100,7 +100,7 @@ def rehearse(scope: Scope, arguments: Mapping[str, Any]) -> tuple[StateReturn, J
 
 
 def of(job: Job) -> list[Native]:
-    """In the order in which they apply. What they cannot say is added to ``job.warnings``."""
+    """Return a job's native states in order. What they cannot say goes to ``job.warnings``."""
     # The native state makes a source group first by itself.
     performed = [it for it in job.performed if not (it.part or "").startswith("source_groups")]
     natives = [*map(_as_performed, performed)]
@@ -139,7 +139,7 @@ Natives = list[Native]
 
 
 def _selected(job: Job, old: Any, own: Native, parts: Natives) -> Iterator[Native]:
-    """A removal by filters, tags or a device, where a native one needs a name or an id."""
+    """Restate a removal by filters, tags or a device, since a native one needs a name or id."""
     selectors = [key for key in ("filters", "tags", "device") if getattr(old, key, None)]
     if selectors and not own.subject:
         job.warnings.append(f"Its `{selectors[0]}` selects nothing now, so it is left out.")

@@ -36,7 +36,7 @@ class Api:
     def select(
         self, kind: str, extra: Mapping[str, Any] | None = None, **fields: Any
     ) -> list[Resource]:
-        """What matches every field that is given. Each is a pattern, or a list of those."""
+        """Return the resources that match every given field, each a pattern or a list of them."""
         tags = mapping("tags", fields.pop("tags", None))
         fields = {field: value for field, value in fields.items() if value}
         handles = fields.get("id") or fields.get("name")

@@ -67,7 +67,7 @@ class Job:
         self._parts: list[tuple[str | None, StateReturn]] = []
 
     def reader(self, batched: bool = False, profile: Mapping[str, Any] | None = None) -> Reader:
-        """An observation of what must be known between the parts."""
+        """Return a reader, for what an old state must look up between its native states."""
         profile = profile or self.profile
         cloud = SaltHost(self.scope).connect("aws", profile)
         connection = {**self.connection, "profile": profile}
@@ -77,13 +77,13 @@ class Job:
         return option(self.scope, key) if key else None
 
     def over_default(self, own: Mapping[str, Any] | None, key: str) -> dict[str, Any]:
-        """``own``, merged into what the config or pillar has under ``key``."""
+        """Return ``own``, merged into what the config or pillar has under ``key``."""
         if not isinstance(default := self.option(key) or {}, Mapping):
             raise InputError(f"The config or pillar key {key!r} needs to hold a mapping.")
         return dict(dictupdate.update(plain(default), plain(own or {})))
 
     def pillar(self, path: str) -> Any:
-        """Not through ``pillar.get``, which masks values on Salt 3008."""
+        """Read the pillar directly, since ``pillar.get`` masks values on Salt 3008."""
         pillar = self.scope["__pillar__"]
         return traverse_dict_and_list(getattr(pillar, "value", lambda: pillar)(), path, None)
 
@@ -127,7 +127,7 @@ class Job:
         return tuple(name for name in empty if name in written)
 
     def keep(self, result: StateReturn, part: str | None = None) -> StateReturn:
-        """``part`` prefixes the changes of what is not the state's own resource."""
+        """Add a native state's return to ours. ``part`` prefixes another resource's changes."""
         self._parts.append((part, result))
         if result["result"] is False:
             raise PartFailed

@@ -34,7 +34,7 @@ def _md5(text: str) -> str:
 
 def launch_config_names(prefix: str, launch_config: Any) -> list[str]:
     """
-    Every name that the old state may have given it, the usual one first.
+    Return every name that the old state may have given a launch configuration, the usual one first.
 
     How a mapping printed depended on the renderer and on Python's version.
     """

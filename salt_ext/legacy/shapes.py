@@ -18,7 +18,7 @@ _ROUTE = {
 
 
 def _pick(found: Resource, same: str, **renamed: str) -> Shape:
-    """``renamed`` maps old keys to native ones."""
+    """Return some keys of a resource. ``renamed`` maps old keys to native ones."""
     return {key: found[key] for key in same.split()} | {o: found[n] for o, n in renamed.items()}
 
 

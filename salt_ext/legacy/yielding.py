@@ -14,7 +14,7 @@ def _exists(module: str) -> bool:
 
 
 def salt_has(module: str) -> bool:
-    """``module`` is such as ``states.boto_rds``. All of Salt's need boto 2, even if unused."""
+    """Return whether Salt's own ``states.boto_rds``, say, can load. Each needs boto 2."""
     return _exists(f"salt.{module}") and check_boto_reqs() is True
 
 

@@ -16,7 +16,7 @@ from salt_ext.minions import machines
 from salt_ext.minions.machines import Machine
 from salt_ext.salt_io.attributes import Attributes
 from salt_ext.salt_io.host import SaltHost
-from salt_ext.salt_io.profiles import run_of
+from salt_ext.salt_io.runs import run_of
 from salt_ext.stack import loading
 from salt_ext.stack.declared import is_native
 from salt_ext.stack.engine import Engine

@@ -38,7 +38,7 @@ class Unsupported(CloudError):
 
 
 def internal(holder: Any, name: str) -> Any:
-    """An attribute that Salt does not document."""
+    """Return an attribute that Salt does not document, or say that this Salt lacks it."""
     try:
         return getattr(holder, name)
     except AttributeError:
@@ -52,7 +52,7 @@ def internal(holder: Any, name: str) -> Any:
 
 def with_globals(function: Callable[..., Any], scope: Mapping[str, Any]) -> Callable[..., Any]:
     """
-    A closure, as if it were written in the module of ``scope``.
+    Return a copy of a closure, as if it were written in the module of ``scope``.
 
     Salt tells a state of its run (``__low__``, ``__running__``) through the function's own globals.
     """
@@ -61,7 +61,7 @@ def with_globals(function: Callable[..., Any], scope: Mapping[str, Any]) -> Call
 
 
 def unfrozen(view: Any) -> Any:
-    """What is behind one of Salt's read-only views, which copy on access and are made per state."""
+    """Return the data behind one of Salt's read-only views, which would copy it on each access."""
     if isinstance(view, dict | list | tuple):
         return view
     wrapper = "ImmutableDict" if isinstance(view, Mapping) else "ImmutableList"
@@ -70,7 +70,7 @@ def unfrozen(view: Any) -> Any:
 
 
 def parse_slot(text: str) -> tuple[str, list[Any], dict[str, Any], str, str] | None:
-    """The function, its arguments, the path into its result and the text after ``~``."""
+    """Return a slot's function, its arguments, the path into its result and the text after ~."""
     import salt.utils.args
 
     call = text.removeprefix("__slot__:salt:")
@@ -106,12 +106,12 @@ class SaltEngine:
 
     @property
     def scope(self) -> Mapping[str, Any]:
-        """What a module that Salt has loaded would have in its globals."""
+        """The globals that a module would have if Salt had loaded it."""
         state = self._state
         return {"__salt__": state.functions, "__opts__": state.opts, "__context__": state.state_con}
 
     def has_sls(self, name: str) -> bool:
-        """Whether any environment has it. Salt's cached list of files may lack a new one."""
+        """Return whether any saltenv has this SLS. Salt's cached list may lack a new file."""
         client = self._highstate.client
         get_state, environments = internal(client, "get_state"), internal(client, "envs")()
         return any(get_state(name, env).get("dest") for env in {self.saltenv, *environments})
@@ -188,7 +188,7 @@ class SaltEngine:
         return results.pop(tag)
 
     def is_done(self, tag: str, result: Result) -> bool:
-        """Whether a parallel state has ended. Once it has, ``result`` is filled in."""
+        """Return whether a parallel state has ended. Once it has, ``result`` is filled in."""
         return bool(self._state.reconcile_procs({tag: result}))
 
     def fails_hard(self, low: Low, tag: str, result: Result) -> bool:
@@ -244,13 +244,13 @@ def salt_engine(
 
 
 class MasterKeys:
-    """The minions' keys. Salt's wheel would note each call in the job cache."""
+    """Reads and changes the minions' keys. Salt's wheel would note each call in the job cache."""
 
     def __init__(self, opts: Mapping[str, Any]) -> None:
         self.opts = opts
 
     def keys(self, ids: Sequence[str]) -> dict[str, dict[str, list[str]]]:
-        """The keys by minion id, then by ``accepted``, ``pending``, ``denied`` or ``rejected``."""
+        """Return the keys by minion id, and then by status, such as ``accepted``."""
         found: dict[str, dict[str, list[str]]] = {}
         if not ids:
             return found
@@ -297,7 +297,7 @@ class MasterKeys:
 
 
 def master_listens(opts: Mapping[str, Any]) -> bool:
-    """Whether a master is listening. Salt's own client would try for a minute."""
+    """Return whether a master is listening. Salt's own client would try for a minute."""
     if opts.get("ipc_mode") == "tcp":
         return True
     with socket.socket(socket.AF_UNIX) as probe:
@@ -305,7 +305,7 @@ def master_listens(opts: Mapping[str, Any]) -> bool:
 
 
 def cached_returns(client: Any, jid: str) -> dict[str, Any]:
-    """What each minion has returned so far."""
+    """Return what each minion has answered to a job so far."""
     return {key: it["ret"] for key, it in internal(client, "get_cache_returns")(jid).items()}
 
 

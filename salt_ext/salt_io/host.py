@@ -86,7 +86,7 @@ class SaltHost:
         return Master(self._scope["__opts__"], user)
 
     def leased(self, cloud: Connection, url: str | None) -> AbstractContextManager[None]:
-        """The lease of another provider's profile is reached with the default AWS profile."""
+        """Hold the lease. It is in S3, so another provider uses the default AWS profile for it."""
         if not url:
             return nullcontext()
         from salt_ext.aws.client import Account

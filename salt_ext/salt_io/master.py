@@ -17,7 +17,7 @@ _ANSWER_WITHIN = 3
 
 
 class Master(compat.MasterKeys):
-    """It keeps no socket open, so a state that is forked can use it too."""
+    """A handle on the master. It keeps no socket open, so a forked state can use it too."""
 
     def __init__(self, opts: Mapping[str, Any], user: str = "Enrolment") -> None:
         if opts.get("__role") != "master":
@@ -42,7 +42,7 @@ class Master(compat.MasterKeys):
         return Highstates(aws, self)
 
     def ask(self, ids: Collection[str], function: str, *arguments: str) -> dict[str, Any]:
-        """The returns of those that answer within a few seconds."""
+        """Run a function on minions, and return the answers that come within a few seconds."""
         if not ids:
             return {}
         with self._client() as client:
@@ -51,7 +51,7 @@ class Master(compat.MasterKeys):
             return {key: it["ret"] for each in returns for key, it in each.items() if "ret" in it}
 
     def start(self, ids: Collection[str], function: str) -> str | None:
-        """The job's id, unless no minion matched."""
+        """Start a function on minions, and return the job's id, or None if no minion matched."""
         with self._client() as client:
             return client.cmd_async(list(ids), function, tgt_type="list") or None
 

@@ -4,9 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from salt_ext.core.errors import InputError
-from salt_ext.salt_io.runs import Scope, history_of, run_of
-
-__all__ = ["Scope", "profile_settings", "run_of"]
+from salt_ext.salt_io.runs import Scope, history_of
 
 
 def profile_settings(scope: Scope, profile: Any, default_key: str) -> Mapping[str, Any]:
@@ -31,7 +29,7 @@ def profile_settings(scope: Scope, profile: Any, default_key: str) -> Mapping[st
 
 
 def _setting(scope: Scope, key: str) -> Any:
-    """Salt's search takes longer than the rest of an unchanged state, so states share it."""
+    """Look up a key once for many states: the search takes longer than an unchanged state."""
     known = history_of(scope).settings
     if key not in known:
         known[key] = scope["__salt__"]["config.get"](key, None)

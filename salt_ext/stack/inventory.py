@@ -10,7 +10,7 @@ from salt_ext.core import registry
 from salt_ext.core.errors import CloudError, ProviderError
 from salt_ext.core.resource import mark_of, satisfies
 from salt_ext.salt_io.host import SaltHost
-from salt_ext.salt_io.profiles import Scope
+from salt_ext.salt_io.runs import Scope
 from salt_ext.stack import report
 from salt_ext.stack.report import Report
 from salt_ext.stack.request import Inventory, Located

@@ -1,1 +1,1 @@
-"""State modules: argument checks, then a pure plan."""
+"""The state modules that Salt loads. ``salt_io/states.py`` makes each function from a kind."""

@@ -88,7 +88,7 @@ class _Bucket(Bucket):
 
 
 class _Existing(Existing, _Bucket):
-    """Is never created."""
+    """The state changes one that exists, and never creates it."""
 
 
 class _Versioning(OldModel):

@@ -51,7 +51,7 @@ class Device(OldModel):
     @model_validator(mode="before")
     @classmethod
     def _strangers(cls, given: Any) -> Any:
-        """One that asks for encryption is still refused, or the disk would be without."""
+        """Pass over unknown keys. A key that asks for encryption is still refused."""
         if not isinstance(given, Mapping):
             return given
         ignored = [

@@ -250,7 +250,7 @@ class Present(OldState):
 
 
 class _Existing(Existing, ClassicBalancer):
-    """Is never created."""
+    """The state changes one that exists, and never creates it."""
 
 
 class RegisterInstances(OldState):

@@ -198,7 +198,7 @@ class _Permission(AnyResource):
         self._old = old.but(Qualifier=None)
 
     def selected(self, reader: Reader, wanted: ResourceArgs) -> list[Resource]:
-        """One that is narrower than what is declared is another."""
+        """Return the statement that grants exactly this. A narrower statement is another one."""
         parent = {"FunctionName": (wanted.properties or {})["FunctionName"]}
         held = reader.select(self.name, type=PERMISSION, properties=parent)
         same = [each for each in held if self._old.is_(each)]

@@ -223,7 +223,7 @@ class Present(_Selecting):
         return None
 
     def _lacks_address(self, job: Job, found: Resource | None) -> bool:
-        """Only at launch; but a run that is killed after that must be able to go on."""
+        """An address is given only at launch, or by the run after one that was killed then."""
         if not self.allocate_eip or not found:
             return self.allocate_eip
         return bool(found.get("token")) and not job.reader().select(

@@ -6,7 +6,6 @@ from typing import Annotated, Any, ClassVar
 from pydantic import BeforeValidator, Field, model_validator
 
 from salt_ext.aws.arguments import spelled
-from salt_ext.aws.hidden import SecretText
 from salt_ext.aws.rds.instance import Instance
 from salt_ext.aws.rds.instance_arguments import InstanceArgs
 from salt_ext.aws.rds.parameter_group import ParameterGroup
@@ -15,7 +14,7 @@ from salt_ext.core.errors import InputError
 from salt_ext.core.plan import Step
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, as_list, label
-from salt_ext.core.values import Count, Document, Flag, Many, Name, Word
+from salt_ext.core.values import Count, Document, Flag, Many, Name, SecretText, Word
 from salt_ext.legacy.arguments import AsText, OldState, OldTags, unsupported
 from salt_ext.legacy.job import Job
 

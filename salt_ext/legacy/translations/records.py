@@ -39,7 +39,7 @@ class Record(OldModel):
     profile: Any = Field(None, repr=False)
 
     def locate(self, job: Job, record_type: str) -> "Located | None":
-        """None if its zone does not exist."""
+        """Return where the record is, or None if its zone does not exist."""
         profile = job.profile
         if own := self.given(*AUTH):
             profile = native_profile(job.scope, "route53", **job.old.given(*AUTH) | own)

@@ -189,7 +189,7 @@ class _DhcpOptions(OldKind, DhcpOptions):
         return super().prepare(reader, wanted)
 
     def claims(self, wanted: Any, found: Resource) -> Mapping[str, Any]:
-        """The later of two keeps the VPC, so they never take turns."""
+        """Claim nothing: the later of two sets keeps the VPC, so their states do not conflict."""
         return {}
 
 

@@ -24,8 +24,7 @@ from salt_ext.legacy import equivalents
 from salt_ext.legacy.connection import option
 from salt_ext.legacy.equivalents import Native
 from salt_ext.salt_io.compat import Low, Result
-from salt_ext.salt_io.profiles import Scope
-from salt_ext.salt_io.runs import tag_of
+from salt_ext.salt_io.runs import Scope, tag_of
 from salt_ext.salt_io.states import run_state
 from salt_ext.stack import files, loading, report
 from salt_ext.stack.declared import arguments_of, is_native, refs_of

@@ -8,7 +8,7 @@ from typing import Any
 from salt_ext.core import registry
 from salt_ext.legacy.connection import option
 from salt_ext.legacy.equivalents import Native
-from salt_ext.salt_io.profiles import Scope
+from salt_ext.salt_io.runs import Scope
 
 Path = tuple[Any, ...]
 

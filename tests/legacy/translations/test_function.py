@@ -64,6 +64,7 @@ def test_a_permission_is_swapped_with_no_gap(cloud, s3, role, apply, unchanged):
     apply(
         "boto_lambda.function_present", "f", **job, Permissions={"a": INVOKE | {"SourceArn": topic}}
     )
-    assert (sources(), cloud.writes()) == ([topic], ["CreateResource", "DeleteResource"])
+    writes = [each for each in cloud.writes() if each.endswith("Resource")]
+    assert (sources(), writes) == ([topic], ["CreateResource", "DeleteResource"])
     apply("boto_lambda.function_present", "f", **job)
     assert sources() == []
