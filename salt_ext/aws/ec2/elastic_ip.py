@@ -13,9 +13,10 @@ from salt_ext.aws.ec2.attachment import HOST, host_of, in_use, other_host, settl
 from salt_ext.aws.ec2.describe import Describe
 from salt_ext.aws.ec2.kind import Ec2Kind
 from salt_ext.aws.ec2.nat_gateway import comes_with_gateway
+from salt_ext.aws.named import NameOrOff
 from salt_ext.core import dependents
 from salt_ext.core.errors import Incomplete, InputError, ProviderError
-from salt_ext.core.fields import Ref
+from salt_ext.core.fields import Grants, Ref
 from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import Changes, Step, change, target_of
 from salt_ext.core.reader import Reader
@@ -29,10 +30,10 @@ _HOLDERS = ("instance", "network_interface")
 
 
 class AddressArgs(Tagged):
-    instance: Annotated[Name | None, HOST] = None
-    """The instance that has it, on its primary interface."""
-    network_interface: Annotated[Name | None, _ON_INTERFACE] = None
-    """Or the interface that has it."""
+    instance: Annotated[NameOrOff | None, HOST, Grants(False)] = None
+    """The instance that has it, on its primary interface. False takes it from any instance."""
+    network_interface: Annotated[NameOrOff | None, _ON_INTERFACE, Grants(False)] = None
+    """Or the interface that has it. False takes it from any but a NAT gateway's."""
     private_ip: Address | None = None
     """The interface's address that it stands for. Default: the primary one."""
     detach: Flag = False
@@ -40,11 +41,16 @@ class AddressArgs(Tagged):
 
     @model_validator(mode="after")
     def _one_holder(self) -> "AddressArgs":
-        if len(holders := self.given(*_HOLDERS)) > 1:
+        if len(self.holder) > 1:
             raise ValueError("give `instance` or `network_interface`, not both")
-        if self.private_ip and not holders:
+        if self.private_ip and not self.holder:
             raise ValueError("`private_ip` needs `instance` or `network_interface`")
         return self
+
+    @property
+    def holder(self) -> dict[str, str]:
+        """The argument that names what is to have the address, if one does."""
+        return {name: value for name, value in self.given(*_HOLDERS).items() if value}
 
 
 class ElasticIp(Ec2Kind[AddressArgs]):
@@ -110,6 +116,8 @@ class ElasticIp(Ec2Kind[AddressArgs]):
         if found["instance_id"]:
             return {**found, "held": bool(host_of(reader, found))}
         interface = found["network_interface_id"]
+        if interface and wanted.network_interface is False and _of_gateway(reader, found):
+            return found
         return {**found, "held": bool(interface and reader.find(INTERFACE, interface))}
 
     def holders(self, aws: Account, found: Resource) -> list[Resource]:
@@ -127,7 +135,7 @@ class ElasticIp(Ec2Kind[AddressArgs]):
         if name and held and (other := reader.find(INTERFACE, held)):
             meant = is_named(other, [name]) or reader.matches(INTERFACE, name, id=held)
             return {} if meant else change("network_interface", label(other), name)
-        return other_host(reader, wanted.instance, found)
+        return other_host(reader, wanted.instance or None, found)
 
     def claims(self, wanted: AddressArgs, found: Resource) -> Mapping[str, Any]:
         if not (holder := wanted.instance or wanted.network_interface):
@@ -139,6 +147,9 @@ class ElasticIp(Ec2Kind[AddressArgs]):
 
     def compare(self, wanted: AddressArgs, found: Resource, name: str) -> Changes:
         """The right holder must also have the address at the right place: by default, its first."""
+        if getattr(wanted, name) is False:
+            held = found.get("held") and not wanted.holder
+            return change(name, found[f"{name}_id"], None) if held else {}
         if (changes := super().compare(wanted, found, name)) or name not in _HOLDERS:
             return changes
         interface, address = _place(wanted)
@@ -150,12 +161,15 @@ class ElasticIp(Ec2Kind[AddressArgs]):
 
     def plan_update(self, wanted: AddressArgs, found: Resource) -> Iterator[Step]:
         yield from self.tag_steps(wanted, found)
-        if changes := self.changes(wanted, found, *_HOLDERS, "private_ip"):
-            self._check_free(wanted, found)
-            take = bool(found["association_id"])
-            arguments = wanted.given(*_HOLDERS, "private_ip")
-            step = self.step("associate", found, changes, reassociate=take, **arguments)
-            yield dataclasses.replace(step, cuts=take)
+        if not (changes := self.changes(wanted, found, *_HOLDERS, "private_ip")):
+            return
+        if not wanted.holder:
+            yield dataclasses.replace(self.step("disassociate", found, changes), cuts=True)
+            return
+        self._check_free(wanted, found)
+        take, arguments = bool(found["association_id"]), wanted.holder | wanted.given("private_ip")
+        step = self.step("associate", found, changes, reassociate=take, **arguments)
+        yield dataclasses.replace(step, cuts=take)
 
     def plan_delete(self, reader: Reader, wanted: AddressArgs, found: Resource) -> Iterator[Step]:
         if found["association_id"] and not _of_gateway(reader, found):
@@ -271,7 +285,7 @@ class ElasticIp(Ec2Kind[AddressArgs]):
 def _place(wanted: AddressArgs) -> tuple[str | None, str | None]:
     """The interface and the private address of a fresh association, as far as they are known."""
     holder = target_of(wanted.instance or wanted.network_interface or "")
-    interface = wanted.network_interface or next(
+    interface: str | None = wanted.network_interface or next(
         iter(holder.get("network_interface_ids") or ()), None
     )
     return interface, wanted.private_ip or holder.get("private_ip")

@@ -12,11 +12,11 @@ from salt_ext.aws.calls import Create, Delete
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.ec2.attachment import HOST, Attachable, primary_interface, settled
 from salt_ext.aws.ec2.describe import Describe
-from salt_ext.aws.ec2.vpc import IN_VPC
+from salt_ext.aws.ec2.vpc import DEFAULT_GROUP, IN_VPC
 from salt_ext.core import registry
 from salt_ext.core.dependents import dependent
 from salt_ext.core.errors import Blocked, InputError, ProviderError
-from salt_ext.core.fields import Api, Argument, Fixed, Place, Ref, Required, Selector
+from salt_ext.core.fields import Api, Argument, Fixed, Grants, Place, Ref, Required, Selector
 from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import Changes, Step, change, target_of
 from salt_ext.core.reader import Reader
@@ -39,7 +39,7 @@ class InterfaceArgs(Tagged):
     """Narrows the search for the interface and its subnet. Default: the subnet's."""
     private_ip: Annotated[Address | None, Api("PrivateIpAddress"), Fixed] = None
     """Its primary address. Default: AWS's choice."""
-    secondary_ips: Many[Address] | None = None
+    secondary_ips: Annotated[Many[Address] | None, Grants([])] = None
     """The whole set of its other addresses."""
     purge: Flag = True
     """False keeps the secondary addresses that are not listed."""
@@ -48,7 +48,7 @@ class InterfaceArgs(Tagged):
     description: Annotated[Description | None, Api("Description", default="")] = None
     """Free text."""
     security_groups: Annotated[
-        Groups | None, Api("Groups", "sort(Groups[].GroupId || `[]`)"), _GROUPS
+        Groups | None, Api("Groups", "sort(Groups[].GroupId || `[]`)"), _GROUPS, DEFAULT_GROUP
     ] = None
     """The whole set. Default for a new one: the VPC's default group."""
     source_dest_check: Annotated[

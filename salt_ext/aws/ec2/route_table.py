@@ -14,7 +14,7 @@ from salt_ext.aws.ec2.routes import Destination, Route, Routes, route_to
 from salt_ext.aws.ec2.vpc import IN_VPC, came_with_region, goes_with_vpc
 from salt_ext.core import registry
 from salt_ext.core.errors import InputError
-from salt_ext.core.fields import Api, Argument, Ref, Required
+from salt_ext.core.fields import Api, Argument, Grants, Ref, Required
 from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import Changes, Plan, Step, change
 from salt_ext.core.reader import Reader
@@ -32,9 +32,9 @@ _LISTS_SUBNETS = ("subnets", "subnet_names", "subnet_ids")
 class TableArgs(Tagged):
     vpc: Annotated[Name | None, Api("VpcId"), IN_VPC, Required] = None
     """Without it the name must be unique in the region."""
-    routes: Routes | None = None
+    routes: Annotated[Routes | None, Grants([])] = None
     """The whole set, apart from the local route and those that AWS or an endpoint manages."""
-    subnets: Annotated[Many[Name] | None, _SUBNET] = None
+    subnets: Annotated[Many[Name] | None, _SUBNET, Grants([])] = None
     """The whole set of subnets that use it, with those whose own state names it."""
     purge: Flag = True
     """False keeps the routes and subnets that are not listed."""

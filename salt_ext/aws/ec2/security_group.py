@@ -16,7 +16,7 @@ from salt_ext.aws.ec2.group_rules import Grant, Rule
 from salt_ext.aws.ec2.kind import Ec2Kind
 from salt_ext.aws.ec2.vpc import IN_VPC, goes_with_vpc
 from salt_ext.core.errors import InputError
-from salt_ext.core.fields import Api, Argument, Fixed
+from salt_ext.core.fields import Api, Argument, Fixed, Grants
 from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import SELF, Changes, Plan, Resolved, Step, change, is_planned, target_of
 from salt_ext.core.reader import Reader
@@ -35,9 +35,9 @@ class GroupArgs(Tagged):
     """Default for a new one: the default VPC. Without it the name must be unique in the region."""
     description: Annotated[Text | None, Api("Description"), Fixed] = None
     """Default for a new one: its name."""
-    ingress: Many[Rule] | None = None
+    ingress: Annotated[Many[Rule] | None, Grants([])] = None
     """The whole set of inbound rules."""
-    egress: Many[Rule] | None = None
+    egress: Annotated[Many[Rule] | None, Grants([])] = None
     """The whole set of outbound rules. A new group without it allows all egress."""
     purge: Flag = True
     """False keeps the rules that are not listed."""

@@ -210,7 +210,7 @@ class Volume(Attachable[VolumeArgs]):
             busy = error.code == "IncorrectModificationState"
             if not busy or not _is_under_way(aws, volume, to_api(VolumeArgs, given), patience):
                 raise
-        return self.until(aws, volume, check=lambda found: given.items() <= found.items())
+        return self.until_shown(aws, volume, VolumeArgs.model_construct(**given), *given)
 
     @operation("AttachVolume", example="data web-1 /dev/sdf")
     def attach(

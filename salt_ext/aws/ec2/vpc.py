@@ -14,7 +14,7 @@ from salt_ext.aws.ec2.describe import Describe, filters
 from salt_ext.aws.ec2.kind import Ec2Kind
 from salt_ext.core.details import detail
 from salt_ext.core.errors import InputError
-from salt_ext.core.fields import Api, Fixed, Ref, Required
+from salt_ext.core.fields import Api, Fixed, Grants, Ref, Required
 from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import SELF, Changes, Plan, Step
 from salt_ext.core.reader import Reader
@@ -30,6 +30,8 @@ Tenancy = Annotated[Literal["default", "dedicated"], Lower]
 IN_VPC = Ref("aws_vpc", scope=True)
 """For the argument ``vpc`` of a kind whose name is unique within a VPC."""
 SERVES_VPC = dataclasses.replace(IN_VPC, serves=True)
+DEFAULT_GROUP = Grants(["default"])
+"""For security groups of which there must be one: without them, a resource has its VPC's own."""
 ATTACHED_VPC = "Attachments[?State != 'detached'] | [0].VpcId"
 """Where a gateway shows its VPC."""
 

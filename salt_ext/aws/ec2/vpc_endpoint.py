@@ -12,11 +12,11 @@ from salt_ext.aws.calls import Create, Delete
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.ec2.describe import Describe, filters
 from salt_ext.aws.ec2.kind import Ec2Kind
-from salt_ext.aws.ec2.vpc import IN_VPC
+from salt_ext.aws.ec2.vpc import DEFAULT_GROUP, IN_VPC
 from salt_ext.aws.iam import documents
 from salt_ext.aws.named import ResourcePolicy
 from salt_ext.core.errors import InputError, ProviderError
-from salt_ext.core.fields import Api, Fixed, Ref, Required
+from salt_ext.core.fields import Api, Fixed, Grants, Ref, Required
 from salt_ext.core.kind import REPLACE_IT
 from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import Changes, Plan, Step
@@ -51,16 +51,21 @@ class EndpointArgs(Tagged):
         Many[Name] | None,
         Api("RouteTableIds", "RouteTableIds || `[]`"),
         Ref("aws_route_table", holds=False, serves=True),
+        Grants([]),
     ] = None
     """For a gateway: the whole set of tables that get a route to the service."""
     subnets: Annotated[
-        Many[Name] | None, Api("SubnetIds", "SubnetIds || `[]`"), Ref("aws_subnet", serves=True)
+        Many[Name] | None,
+        Api("SubnetIds", "SubnetIds || `[]`"),
+        Ref("aws_subnet", serves=True),
+        Grants([]),
     ] = None
     """For an interface: the whole set, with at most one in a zone."""
     security_groups: Annotated[
         Many[Name] | None,
         Api("SecurityGroupIds", "Groups[].GroupId || `[]`"),
         Ref("aws_security_group"),
+        DEFAULT_GROUP,
     ] = None
     """For an interface: the whole set. Default: the VPC's default group."""
     private_dns: Annotated[Flag | None, Api("PrivateDnsEnabled", default=False)] = None
@@ -153,6 +158,12 @@ class VpcEndpoint(Ec2Kind[EndpointArgs]):
 
     def blockers(self, reader: Reader, wanted: EndpointArgs, found: Resource) -> list[Resource]:
         return []
+
+    def resolve(self, reader: Reader, wanted: EndpointArgs, found: Resource | None) -> EndpointArgs:
+        # A gateway has no groups, so a prune of an empty `security_groups` has none to restore.
+        if found and found["type"] == "gateway" and wanted.security_groups is DEFAULT_GROUP.none:
+            wanted = wanted.but(security_groups=None)
+        return super().resolve(reader, wanted, found)
 
     def compare(self, wanted: EndpointArgs, found: Resource, name: str) -> Changes:
         if name == "policy":

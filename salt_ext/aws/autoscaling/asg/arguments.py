@@ -14,7 +14,7 @@ from salt_ext.aws.autoscaling.asg.schedules import ScheduledAction
 from salt_ext.aws.ec2.launch.place import WITHIN_VPC
 from salt_ext.core.arguments import Model
 from salt_ext.core.errors import InputError
-from salt_ext.core.fields import Api, Place, Ref, Selector
+from salt_ext.core.fields import Api, Grants, Place, Ref, Selector
 from salt_ext.core.values import (
     Count,
     Flag,
@@ -155,9 +155,9 @@ class Settings(Model):
 
 
 class GroupArgs(Settings, Tagged):
-    load_balancers: Annotated[Many[Name] | None, BALANCERS] = None
+    load_balancers: Annotated[Many[Name] | None, BALANCERS, Grants([])] = None
     """The whole set of classic load balancers."""
-    target_groups: Annotated[Many[Name] | None, TARGET_GROUPS] = None
+    target_groups: Annotated[Many[Name] | None, TARGET_GROUPS, Grants([])] = None
     """The whole set of target groups, by name or ARN."""
     propagate_tags: Propagation | None = None
     """Which `tags` new instances get: True, False or a list of keys. A new tag defaults to True."""
@@ -167,7 +167,9 @@ class GroupArgs(Settings, Tagged):
     """The whole set. The return has their ARNs in `scaling_policy_arns`."""
     scheduled_actions: Annotated[Many[ScheduledAction], unique("name")] | None = None
     """The whole set."""
-    notifications: Annotated[Many[Notification], unique("topic")] | None = None
+    notifications: Annotated[Annotated[Many[Notification], unique("topic")] | None, Grants([])] = (
+        None
+    )
     """The whole set."""
     lifecycle_hooks: Annotated[Many[LifecycleHook], unique("name")] | None = None
     """The whole set. Of each, only the keys that are given are managed."""

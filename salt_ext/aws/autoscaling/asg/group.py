@@ -257,12 +257,12 @@ class Group(api.ScalingKind[GroupArgs]):
         params, late = self._request(aws, wanted, held)
         api.on_group(aws, "update_auto_scaling_group", group, lagging=late, **params)
         # Scaling may move the desired capacity at any moment, so that is not waited for.
-        expected = wanted.given(*settings.PLAIN - {"desired_capacity"})
-        expected |= without_none(view.source_of(params))
+        awaited = (*settings.PLAIN - {"desired_capacity"}, "mixed_instances_policy")
+        arguments = GroupArgs.model_construct(**wanted.given(*awaited))
+        source = without_none(view.source_of(params))
 
         def shown(found: Resource) -> bool:
-            same = all(found[key] == value for key, value in expected.items())
-            return same and not comparison.mixed_changes(wanted, found)
+            return source.items() <= found.items() and not self.changes(arguments, found, *awaited)
 
         return self.until(aws, group, check=shown)
 

@@ -93,7 +93,9 @@ def apply(
                 for field, value in settings.items():
                     _send(aws, each, field, value)
                     done.append(_by_id(each, difference(field, value, each)))
-            kind.until_all(aws, instances, "show the change", lambda it: _shows(aws, it, settings))
+            kind.until_all(
+                aws, instances, "show the change", lambda it: _shows(kind, aws, it, settings)
+            )
         finally:
             kind.power_on(aws, down, wait=True)
             down = []
@@ -125,11 +127,11 @@ def read_attributes(aws: Account, instance_id: str, fields: Sequence[str]) -> di
     return found
 
 
-def _shows(aws: Account, found: Resource, settings: Mapping[str, Any]) -> bool:
+def _shows(kind: Machines, aws: Account, found: Resource, settings: Mapping[str, Any]) -> bool:
     found = found | read_attributes(
         aws, found["id"], [each for each in settings if each in UNLISTED]
     )
-    return not any(difference(field, value, found) for field, value in settings.items())
+    return not kind.changes(kind.arguments.model_construct(**settings), found, *settings)
 
 
 def _send(aws: Account, found: Resource, field: str, value: Any) -> None:

@@ -7,11 +7,19 @@ from pydantic import Field, model_validator
 
 from salt_ext.aws.client import Reply
 from salt_ext.aws.ec2.launch.image import Image
-from salt_ext.aws.ec2.launch.machine import KEY_PAIR, Machine, SpotOrFlag, Tenancy
-from salt_ext.aws.ec2.vpc import IN_VPC
+from salt_ext.aws.ec2.launch.machine import (
+    GROUPS,
+    KEY_PAIR,
+    ROLE,
+    Machine,
+    Profile,
+    SpotOrFlag,
+    Tenancy,
+)
+from salt_ext.aws.ec2.vpc import DEFAULT_GROUP, IN_VPC
 from salt_ext.aws.iam import instance_profile
 from salt_ext.core.errors import InputError
-from salt_ext.core.fields import Fixed, Place, Ref, Selector
+from salt_ext.core.fields import Fixed, Grants, Place, Ref, Selector
 from salt_ext.core.plan import target_of
 from salt_ext.core.resource import without_none
 from salt_ext.core.values import Address, Flag, Lower, Many, Name, Word
@@ -24,6 +32,10 @@ class Launch(Machine):
     """An id, an SSM parameter (`/path` or `ssm:name`), or `{owner, name}`."""
     key_name: Annotated[Name | None, KEY_PAIR, Fixed] = None
     """A key pair."""
+    security_groups: Annotated[Many[Name] | None, GROUPS, DEFAULT_GROUP] = None
+    """Exact names within the VPC, or ids."""
+    instance_profile: Annotated[Profile | None, ROLE, Grants("")] = None
+    """A name or an ARN; False for none."""
     tenancy: Annotated[Tenancy | None, Fixed] = None
     """Default: the VPC's."""
     spot: Annotated[SpotOrFlag | None, Fixed] = None

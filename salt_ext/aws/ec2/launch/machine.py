@@ -93,6 +93,9 @@ class Spot(Model):
 
 SpotOrFlag = Annotated[Spot, BeforeValidator(_spot)]
 Tenancy = Annotated[Literal["default", "dedicated", "host"], Lower]
+GROUPS = Ref("aws_security_group")
+ROLE = Ref("aws_iam_role", "name")
+"""A profile that `aws_iam_role` makes has the name of its role."""
 KEY_PAIR = Ref("aws_key_pair", "name", holds=False)
 
 
@@ -105,12 +108,11 @@ class Machine(Boot):
     """Such as `t3.micro`."""
     key_name: Annotated[Name | None, KEY_PAIR] = None
     """A key pair."""
-    security_groups: Annotated[Many[Name] | None, Ref("aws_security_group")] = None
+    security_groups: Annotated[Many[Name] | None, GROUPS] = None
     """Exact names within the VPC, or ids."""
     assign_public_ip: Flag | None = None
     """At launch. Default: as the subnet says."""
-    # A profile that `aws_iam_role` makes has the name of its role.
-    instance_profile: Annotated[Profile | None, Ref("aws_iam_role", "name")] = None
+    instance_profile: Annotated[Profile | None, ROLE] = None
     """A name or an ARN; False for none."""
     monitoring: Flag | None = None
     """Detailed CloudWatch monitoring."""

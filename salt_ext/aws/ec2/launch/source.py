@@ -21,6 +21,7 @@ from salt_ext.core.resource import Resource, as_list
 from salt_ext.core.survey import State, Survey
 from salt_ext.core.values import Many, Name, Word
 
+GROUPS = Ref("aws_security_group", enforced=False)
 FIELDS = tuple(Machine.model_fields)
 _PLAIN = ("image", "instance_type", "key_name", "kernel", "ramdisk", "assign_public_ip")
 _PLAIN_TOO = ("placement_group", "monitoring", "ebs_optimized", "tenancy")
@@ -35,7 +36,7 @@ _GROUP_PLACE = ("vpc", "subnets", "zones")
 
 
 class Source(Machine):
-    security_groups: Annotated[Many[Name] | None, Ref("aws_security_group", enforced=False)] = None
+    security_groups: Annotated[Many[Name] | None, GROUPS] = None
     """Exact names within the VPC, or ids."""
     vpc: Annotated[Name | None, WITHIN_VPC, Place, Selector] = None
     """Where `security_groups` are. Without it their names must be unique in the region."""

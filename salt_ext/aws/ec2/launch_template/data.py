@@ -9,12 +9,13 @@ from salt_ext.aws import tagging
 from salt_ext.aws.client import Reply
 from salt_ext.aws.ec2 import disks
 from salt_ext.aws.ec2.launch import image, source, user_data
-from salt_ext.aws.ec2.launch.machine import MetadataOptions
+from salt_ext.aws.ec2.launch.machine import ROLE, MetadataOptions, Profile
 from salt_ext.aws.iam import instance_profile
 from salt_ext.core.errors import InputError
+from salt_ext.core.fields import Grants
 from salt_ext.core.plan import plain
 from salt_ext.core.resource import Resource, without_none
-from salt_ext.core.values import Flag, Lower
+from salt_ext.core.values import Flag, Lower, Many, Name
 
 AT_LAUNCH = "resolve:ssm:"
 _PLAIN = {
@@ -31,6 +32,10 @@ _TUNING = {"gp3": (), "io1": ("Throughput",), "io2": ("Throughput",)}
 
 
 class Template(source.Source):
+    security_groups: Annotated[Many[Name] | None, source.GROUPS, Grants([])] = None
+    """Exact names within the VPC, or ids."""
+    instance_profile: Annotated[Profile | None, ROLE, Grants("")] = None
+    """A name or an ARN; False for none."""
     shutdown_behavior: Annotated[Literal["stop", "terminate"], Lower] | None = None
     """What a shutdown from inside does."""
     instance_tags: tagging.Tags | None = None
