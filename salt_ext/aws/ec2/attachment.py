@@ -27,9 +27,8 @@ def host_of(reader: Reader, found: Resource) -> Resource | None:
 
 
 def in_use(noun: str, found: Resource, holder: str) -> Blocked:
-    return Blocked(
-        f"The {noun} {label(found)} is in use by {holder}. Set `detach: True` to take it away."
-    )
+    cause = f"The {noun} {label(found)} is in use by {holder}."
+    return Blocked(cause).allowed_by("detach", "Set `detach: True` to take it away.")
 
 
 def primary_interface(found: Resource) -> Blocked:

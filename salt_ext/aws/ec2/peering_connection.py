@@ -123,7 +123,7 @@ class Peering(Ec2Kind[PeeringArgs]):
             if foreign:
                 raise InputError("`peer_vpc`: a VPC of another account must be given by its id.")
             there = {**wanted.connection(), "names": [peer], "region": region}
-            if not (far := only(reader.run.call("aws_vpc.list", there), "VPC", peer)):
+            if not (far := only(reader.call_elsewhere("aws_vpc.list", **there), "VPC", peer)):
                 raise not_found("VPC", peer, {"region": region})
             peer = Resolved.to(far, peer)
         if vpc and vpc == peer:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, ClassVar
 from salt_ext.aws.arguments import Tagged, to_api
 from salt_ext.aws.calls import Create, Delete
 from salt_ext.aws.client import Account, Reply
+from salt_ext.aws.ec2 import associations
 from salt_ext.aws.ec2 import routes as routing
 from salt_ext.aws.ec2.describe import Describe
 from salt_ext.aws.ec2.kind import Ec2Kind
@@ -18,15 +19,13 @@ from salt_ext.core.fields import Api, Argument, Grants, Ref, Required
 from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import Changes, Plan, Step, change
 from salt_ext.core.reader import Reader
-from salt_ext.core.references import Resolver, named_in
+from salt_ext.core.references import Resolver
 from salt_ext.core.resource import Resource, Where, handles_of, label
 from salt_ext.core.survey import State, Survey
 from salt_ext.core.values import Flag, Many, Name, TextMap
 from salt_ext.core.wait import NotYet
 
 _SUBNET = Ref("aws_subnet", holds=False, serves=True)
-_NAMES_TABLE = ("route_table", "route_table_name", "route_table_id")
-_LISTS_SUBNETS = ("subnets", "subnet_names", "subnet_ids")
 
 
 class TableArgs(Tagged):
@@ -126,8 +125,15 @@ class RouteTable(Ec2Kind[TableArgs]):
         }
 
     def finish(self, reader: Reader, wanted: TableArgs, plan: Plan) -> Plan:
+        """Keep each subnet to which another state of the run gives a table."""
         if plan.resource and any(step.function.endswith(".disassociate") for step in plan.steps):
-            spared = set(_spoken_for(reader, plan.resource))
+            # If that state names this table, a purge would never end. If it names another, it
+            # moves the subnet in one call.
+            table, own_names = plan.resource, handles_of(plan.resource, reader.cloud.stack)
+            spared = {
+                *associations.naming_a_table(reader, table),
+                *associations.listed(reader, table, but=own_names),
+            }
             plan.steps = [
                 step
                 for step in plan.steps
@@ -321,28 +327,3 @@ def _held(table: Resource, destination: str) -> list[Resource]:
 
 def _without_state(route: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in route.items() if key != "state"}
-
-
-def _spoken_for(reader: Reader, table: Resource) -> Iterator[str]:
-    """
-    The table's subnets to which another state of this run gives a table.
-
-    If that is this one, a purge would never end. If not, that state moves the subnet in one call.
-    """
-    stack, own = reader.cloud.stack, reader.run.chunk
-    for chunk in reader.run.history.chunks:
-        sort, name = f"{chunk['state']}.{chunk['fun']}", str(chunk["name"]).strip()
-        if sort.endswith(("subnet.present", "subnet_present")):
-            names = [name] if any(chunk.get(key) for key in _NAMES_TABLE) else []
-        elif sort.endswith(("route_table.present", "route_table_present")):
-            listed = [it for key in _LISTS_SUBNETS for it in named_in(chunk, (key,))]
-            names = [] if name in handles_of(table, stack) else listed
-        else:
-            continue
-        regions = {str(it["region"]).strip().lower() for it in (chunk, own) if it.get("region")}
-        if not names or len(regions) > 1:
-            continue
-        vpcs = [it for key in ("vpc", "vpc_name", "vpc_id") for it in named_in(chunk, (key,))]
-        if all(reader.matches("aws_vpc", each, id=table["vpc_id"]) for each in vpcs):
-            for each in names:
-                yield from (it["id"] for it in reader.matches("aws_subnet", each))

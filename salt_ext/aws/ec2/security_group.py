@@ -21,7 +21,7 @@ from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import SELF, Changes, Plan, Resolved, Step, change, is_planned, target_of
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, is_named, label, mark_of
-from salt_ext.core.run import Chunk
+from salt_ext.core.states import DeclaredState
 from salt_ext.core.survey import State, Survey
 from salt_ext.core.values import Flag, Lower, Many, Name, Text, Whole
 
@@ -197,17 +197,16 @@ class SecurityGroup(Ec2Kind[GroupArgs]):
 
     def _leaving(self, reader: Reader, wanted: GroupArgs, found: Resource) -> list[Resource]:
         """The groups that this run removes too. Of two that name each other, one lets go first."""
-        states = [it for it in reader.run.siblings() if it["fun"] == "absent"]
-        if not (states := [it for it in states if str(it["name"]).strip() != wanted.name]):
+        states = [it for it in reader.other_states(self.name, "absent") if it.name != wanted.name]
+        if not states:
             return []
 
-        def removes(state: Chunk, other: Resource) -> bool:
-            if not is_named(other, [str(state["name"]).strip()]):
-                return False
-            vpc = state.get("vpc") or state.get("vpc_name") or state.get("vpc_id")
+        def removes(state: DeclaredState, other: Resource) -> bool:
+            given, vpc = state.arguments, state.arguments.get("vpc")
             return (
-                mark_of(other, "stack") in (None, state.get("stack") or wanted.stack)
-                and (not mark_of(other, "protect") or state.get("protect") is False)
+                is_named(other, [state.name])
+                and mark_of(other, "stack") in (None, given.get("stack") or wanted.stack)
+                and (not mark_of(other, "protect") or given.get("protect") is False)
                 and (not vpc or bool(reader.matches("aws_vpc", str(vpc), id=found["vpc_id"])))
             )
 

@@ -6,17 +6,18 @@ from typing import Annotated, Any, ClassVar
 from salt_ext.aws.arguments import Tagged
 from salt_ext.aws.calls import Create, Delete
 from salt_ext.aws.client import Account, Reply
-from salt_ext.aws.ec2 import blocks
+from salt_ext.aws.ec2 import associations, blocks
 from salt_ext.aws.ec2.blocks import Block, Ipv6Block
 from salt_ext.aws.ec2.describe import Describe
 from salt_ext.aws.ec2.kind import Ec2Kind
 from salt_ext.aws.ec2.vpc import IN_VPC, came_with_region
+from salt_ext.aws.named import NameOrOff
 from salt_ext.core import registry
 from salt_ext.core.errors import InputError
-from salt_ext.core.fields import Api, Fixed, Place, Ref, Required
+from salt_ext.core.fields import Api, Fixed, Grants, Place, Ref, Required
 from salt_ext.core.kind import REPLACE_IT
 from salt_ext.core.operation import Found, operation
-from salt_ext.core.plan import Changes, Step, is_planned, target_of
+from salt_ext.core.plan import Changes, Step, change, is_planned, target_of
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, label
 from salt_ext.core.survey import State, Survey
@@ -34,8 +35,10 @@ class SubnetArgs(Tagged):
         Flag | None, Api("MapPublicIpOnLaunch", default=False, at_create=False)
     ] = None
     """Whether new instances get a public address."""
-    route_table: Annotated[Name | None, Ref("aws_route_table", holds=False, late=True)] = None
-    """Or list the subnet under the table's `subnets`."""
+    route_table: Annotated[
+        NameOrOff | None, Ref("aws_route_table", holds=False, late=True), Grants(False)
+    ] = None
+    """Or list the subnet under the table's `subnets`. False gives it the VPC's main table."""
     ipv6_cidr_block: Ipv6Block | None = None
     """Within the VPC's, or a number: 1 is its second /64. It can be added, but not changed."""
     assign_ipv6: Annotated[
@@ -102,7 +105,7 @@ class Subnet(Ec2Kind[SubnetArgs]):
         "unavailable": "Wait until its zone is available again.",
     }
     guarded = True
-    calls = ("aws_route_table.associate",)
+    calls = ("aws_route_table.associate", "aws_route_table.disassociate")
 
     def convert(self, item: Reply) -> Resource:
         block = next(iter(blocks.associated(item, "Ipv6")), None)
@@ -124,14 +127,19 @@ class Subnet(Ec2Kind[SubnetArgs]):
         return wanted.but(ipv6_cidr_block=block) if found and found["ipv6_cidr_block"] else wanted
 
     def observe(self, reader: Reader, wanted: SubnetArgs, found: Resource) -> Resource:
-        if not wanted.route_table:
+        if wanted.route_table is None:
             return found
-        if found["id"] in target_of(wanted.route_table)["subnet_ids"]:
+        if wanted.route_table is False and found["id"] in associations.listed(reader, found):
+            # The line has moved to a table's `subnets`, and that state now answers for it.
+            return found
+        if wanted.route_table and found["id"] in target_of(wanted.route_table)["subnet_ids"]:
             return {**found, "route_table_id": str(wanted.route_table)}
         tables = reader.select("aws_route_table", subnet=found["id"])
         return {**found, "route_table_id": tables[0]["id"] if tables else None}
 
     def compare(self, wanted: SubnetArgs, found: Resource, name: str) -> Changes:
+        if name == "route_table" and wanted.route_table is False:
+            return change(name, found.get("route_table_id"), None)
         if name == "zone" and wanted.zone == found["zone_id"]:
             return {}
         # A number is still a number only while the VPC's own block is not known.
@@ -150,19 +158,23 @@ class Subnet(Ec2Kind[SubnetArgs]):
     def claims(self, wanted: SubnetArgs, found: Resource) -> Mapping[str, Any]:
         taken = wanted.given("cidr_block", "ipv6_cidr_block").values()
         own = {f"the block {it} of {found['vpc_id']}": found["name"] or found["id"] for it in taken}
-        return own | {f"the route table of {found['id']}": wanted.route_table}
+        return own | {f"the route table of {found['id']}": wanted.route_table or None}
 
     def validate(self, reader: Reader, wanted: SubnetArgs) -> None:
         assert wanted.vpc and wanted.cidr_block
         block = blocks.within(wanted.cidr_block, target_of(wanted.vpc))
-        # In a real run the create is its own check.
-        if (reader.run.test or wanted.replace) and not is_planned(wanted.vpc):
+
+        def check_overlap() -> None:
             for other in blocks.overlapping(reader.listing(self.name, vpc=wanted.vpc), block):
                 if all(other["id"] != each["id"] for each in reader.subjects):
                     raise InputError(
                         f"{block} overlaps subnet {label(other)}. If that is this one under "
                         "another name, set `renamed_from`; if not, choose another block."
                     )
+
+        if not is_planned(wanted.vpc):
+            # A replace may have deleted the old subnet by the time EC2 refuses the new one.
+            reader.check_ahead(check_overlap, always=wanted.replace)
 
     def planned(self, wanted: SubnetArgs) -> Resource:
         return super().planned(wanted.but(zone=None) if _is_zone_id(wanted.zone) else wanted)
@@ -172,8 +184,12 @@ class Subnet(Ec2Kind[SubnetArgs]):
             yield self.step("add_ipv6", found, changes, block=wanted.ipv6_cidr_block)
         yield from super().plan_update(wanted, found)
         if changes := self.changes(wanted, found, "route_table"):
-            arguments = {"name": wanted.route_table, "subnet": found["id"]}
-            yield Step("aws_route_table.associate", arguments, changes)
+            function = "associate" if wanted.route_table else "disassociate"
+            table = wanted.route_table or found["route_table_id"]
+            arguments = {"name": table, "subnet": found["id"]}
+            yield Step(
+                f"aws_route_table.{function}", arguments, changes, cuts=not wanted.route_table
+            )
 
     def send_create(self, aws: Account, wanted: SubnetArgs, params: Reply) -> Resource:
         assert wanted.vpc

@@ -236,11 +236,7 @@ def came_with_region(survey: Survey, found: Resource) -> bool:
 
 def goes_with_vpc(reader: Reader, found: Resource, role: str) -> Plan:
     """``absent`` for what AWS deletes only with its VPC: fine if this run removes that too."""
-    doomed = {
-        str(chunk["name"]).strip()
-        for chunk in reader.run.history.chunks
-        if chunk["fun"] == "absent" and chunk["state"].endswith("_vpc")
-    }
+    doomed = {state.name for state in reader.other_states("aws_vpc", "absent")}
     if not any(is_named(vpc, doomed) for vpc in reader.matches("aws_vpc", found["vpc_id"])):
         raise InputError(
             f"{label(found)} is the {role} of {found['vpc_id']}, and AWS deletes it only with that "

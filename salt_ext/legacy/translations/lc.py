@@ -126,13 +126,6 @@ class Present(OldState):
         self.converge(job, None, None)
 
 
-class _Removal(LaunchConfig):
-    group_states = (
-        "boto_asg",
-        {"subnets": ("subnet_names", "vpc_zone_identifier"), "zones": ("availability_zones",)},
-    )
-
-
 class Absent(OldState):
     service = "asg"
     plain: ClassVar = {"vpc_name": "vpc", "vpc_id": "vpc", "security_groups": "security_groups"}
@@ -143,4 +136,4 @@ class Absent(OldState):
     """These three are not old arguments: a namesake in another VPC is left alone."""
 
     def perform(self, job: Job) -> None:
-        job.converge(_Removal(), "absent", self.name, self.native())
+        job.converge(LaunchConfig(), "absent", self.name, self.native())

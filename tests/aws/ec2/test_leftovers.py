@@ -75,6 +75,13 @@ CASES = [
     ("aws_route_table", VPC, "routes", OUT, lambda c: route_table_of(c, "it")[0]),
     ("aws_route_table", VPC, "subnets", ["web-a"], lambda c: route_table_of(c, "it")[1]),
     (
+        "aws_subnet",
+        VPC | {"cidr_block": "10.0.9.0/24"},
+        "route_table",
+        "table",
+        lambda c: route_table_of(c, "table")[1],
+    ),
+    (
         "aws_instance",
         MACHINE,
         "security_groups",
@@ -177,3 +184,19 @@ def test_it_is_drift_until_a_prune_clears_it(
     infra.ok("apply", without, prune=True, **BLUE)
     assert not holds(cloud)
     assert infra("drift", without, stack="blue")["retcode"] == 0
+
+
+def test_a_subnet_keeps_its_table_when_the_line_moves_between_their_states(cloud, infra, vpc):
+    def files(table, subnet):
+        return {
+            "table": state("aws_route_table.present", **VPC, **table),
+            "it": state("aws_subnet.present", **VPC, cidr_block="10.0.9.0/24", **subnet),
+        }
+
+    by_subnet, by_table = files({}, {"route_table": "table"}), files({"subnets": ["it"]}, {})
+
+    for sls in (by_subnet, by_table, by_subnet):
+        infra.ok("apply", sls, prune=True, **BLUE)
+
+    assert route_table_of(cloud, "table")[1] == [named(cloud, "subnet", "it")]
+    assert "DisassociateRouteTable" not in cloud.writes()

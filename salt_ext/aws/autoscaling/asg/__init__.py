@@ -99,8 +99,7 @@ class AutoScalingGroup(Fleet):
         held = found and (found["launch_template_id"], found["launch_template_version"])
         if held == (template["id"], "$Latest"):
             return wanted.but(launch_template_version="$Latest")
-        states = reader.run.history.declared
-        declared = any(("aws_launch_template", template[key]) in states for key in ("id", "name"))
+        declared = reader.is_declared("aws_launch_template", template["id"], template["name"])
         version = template["declared_version" if declared else "latest_version"]
         return wanted.but(launch_template_version=str(version))
 
@@ -136,8 +135,9 @@ class AutoScalingGroup(Fleet):
             if wanted.wait and not members.cannot_grow(_as_wanted(wanted, {})):
                 steps.append(self.step("wait", {"id": SELF}, {}, **_salted(wanted)))
             plan = Plan(steps, found)
-        if wanted.wait_for_highstate and plan.steps and not reader.run.test:
-            on_master(cast(Account, reader.cloud)).check()
+        if wanted.wait_for_highstate and plan.steps:
+            aws = cast(Account, reader.cloud)
+            reader.before_applying(lambda: on_master(aws).check(), None)
         plan.claims = self.claims(wanted, found or {})
         return plan
 
@@ -238,11 +238,11 @@ class AutoScalingGroup(Fleet):
                 verdicts |= reader.call(f"{self.name}.awaiting_highstate", name=found["id"])
             if not (missing := serving.shortfall(verdicts, active, found["desired_capacity"])):
                 return
-            if reader.run.test:
-                plan.notes.append(f"A real run would wait for it: {missing.rstrip('.')}.")
+            reader.foretell(f"A real run would wait for it: {missing.rstrip('.')}.")
         # Failures from before this run say nothing of the settings that it makes.
-        unused = reader.run.test or reader.batched
-        past = [] if unused else reader.call(f"{self.name}.activities", name=found["id"])
+        past: list[Resource] = reader.before_applying(
+            lambda: reader.call(f"{self.name}.activities", name=found["id"]), []
+        )
         failed = [each["id"] for each in past if each["status"] in ("Failed", "Cancelled")]
         plan.steps.append(self.step("wait", found, {}, past_failures=failed, **_salted(wanted)))
 

@@ -61,9 +61,8 @@ def difference(field: str, value: Any, found: Resource) -> Changes:
 
 def needs_stop(found: Resource, details: Mapping[str, str]) -> InputError:
     fields = ", ".join(f"`{field}`{detail}" for field, detail in details.items())
-    return InputError(
-        f"Instance {label(found)} must be stopped to change {fields}. "
-        "Set `allow_stop: True` to have it stopped, changed and started again."
+    return InputError(f"Instance {label(found)} must be stopped to change {fields}.").allowed_by(
+        "allow_stop", "Set `allow_stop: True` to have it stopped, changed and started again."
     )
 
 

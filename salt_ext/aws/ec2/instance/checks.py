@@ -6,6 +6,7 @@ from typing import Any
 from salt_ext.aws.ec2.instance.arguments import InstanceArgs
 from salt_ext.aws.ec2.instance.launching import cannot_tell
 from salt_ext.aws.ec2.instance.machines import UNPROTECT
+from salt_ext.aws.iam import instance_profile
 from salt_ext.core.errors import Blocked, InputError, ProviderError
 from salt_ext.core.plan import Step, is_planned, plain
 from salt_ext.core.reader import Reader
@@ -27,13 +28,14 @@ def _ask(
 
 def offered(reader: Reader, instance_type: str, zones: Iterable[str | None]) -> None:
     """A zone that is None is AWS's choice."""
-    known, key = reader.run.history.listings, digest(reader.key("aws_instance"), instance_type)
-    if key not in known:
-        what = f"that {instance_type} is offered"
-        if (found := _ask(reader, what, "zones_offering", instance_type=instance_type)) is None:
-            return
-        known[key] = [{"id": zone} for zone in found]
-    if not (offering := [each["id"] for each in known[key]]):
+    what = f"that {instance_type} is offered"
+    offering = reader.once(
+        digest(reader.key("aws_instance"), instance_type),
+        lambda: _ask(reader, what, "zones_offering", instance_type=instance_type),
+    )
+    if offering is None:
+        return
+    if not offering:
         raise InputError(
             f"`instance_type` {instance_type} is not offered in {reader.cloud.place('')[-1]}. "
             "Check the spelling."
@@ -64,19 +66,33 @@ def launchable(reader: Reader, wanted: InstanceArgs, launch: Step, coexists: boo
         reader.cloud.warn("The launch cannot be checked while its network interface is in use.")
         return
     # EC2 cannot check what only this dry run has made.
-    names = {name for _, name in reader.run.history.made}
     ids = (wanted.image, wanted.subnet, *(wanted.security_groups or ()))
-    if any(map(is_planned, ids)) or names & {wanted.key_name, wanted.instance_profile}:
+    names = {"aws_key_pair": wanted.key_name, instance_profile.KIND: wanted.instance_profile}
+    if any(map(is_planned, ids)) or any(
+        it and reader.planned(kind, it) for kind, it in names.items()
+    ):
         return
     # A denied DryRun is EC2's word that the launch would be denied, here after the old one has
     # gone. A plan may be made with other credentials than the run.
-    final = () if coexists or reader.run.test else ("UnauthorizedOperation",)
+    final = [] if coexists else reader.before_applying(lambda: ["UnauthorizedOperation"], [])
     if _ask(reader, "of the new instance's launch", "check_launch", final, **arguments) is False:
         reader.cloud.warn("This cloud ignores DryRun: the instance that it launched was ended.")
 
 
-def protected(reader: Reader, wanted: InstanceArgs, doomed: Sequence[Resource]) -> list[str]:
-    """Those whose termination protection the state lifts. Any other that has it is a blocker."""
+def protected(
+    reader: Reader, wanted: InstanceArgs, doomed: Sequence[Resource], always: bool = False
+) -> list[str]:
+    """
+    Return the ids of the instances whose termination protection the state lifts.
+
+    Any other that has it fails the state. EC2 refuses such a termination itself, so a real run asks
+    beforehand only if ``always`` says that other steps come first.
+    """
+    always = always or wanted.termination_protection is False
+    return reader.check_ahead(lambda: _protected(reader, wanted, doomed), always) or []
+
+
+def _protected(reader: Reader, wanted: InstanceArgs, doomed: Sequence[Resource]) -> list[str]:
     field, held = "termination_protection", []
     for each in (each for each in doomed if not is_planned(each["id"])):
         what = "for termination protection"

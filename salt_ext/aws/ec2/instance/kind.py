@@ -126,9 +126,7 @@ class Instance(Functions):
         if not self.selection(wanted).many:
             only(matches, self.noun, wanted.name)
         doomed = selection.without_foreign(self, reader, wanted, matches)
-        # A lone termination that EC2 refuses is its own check.
-        asks = reader.run.test or wanted.termination_protection is False
-        protected = checks.protected(reader, wanted, doomed if asks else [])
+        protected = checks.protected(reader, wanted, doomed)
         fleet = Fleet(wanted, None, len(doomed), parts.going_with(doomed, reader.many))
         steps = list(fleet.end(doomed, protected))
         selection.check_reach(wanted, doomed, steps)
@@ -177,8 +175,7 @@ class Instance(Functions):
         fleet = Fleet(launch, goal, len(found), parts.going_with(doomed, reader.many))
         if short or stale:
             fleet.wanted.check_launch(short or 1)
-        asks = reader.run.test or stale or mending or wanted.termination_protection is False
-        protected = checks.protected(reader, wanted, doomed if asks else [])
+        protected = checks.protected(reader, wanted, doomed, always=bool(stale or mending))
         ending = list(fleet.end(surplus, protected))
         if any(each["id"] in old for each in surplus):
             ending[-1] = dataclasses.replace(ending[-1], action="replace")
@@ -281,9 +278,9 @@ class Instance(Functions):
         if resized := [each.found for each in kept if each.changes("instance_type")]:
             checks.resizable(reader, new_type, resized)
         launch = next((step for step in steps if step.action == "create"), None)
-        # In a real run, a launch that puts nothing at stake is its own check.
-        if launch and (stale or reader.run.test):
-            checks.offered(reader, new_type, [zone_of(wanted)])
+        if launch:
+            zones = [zone_of(wanted)]
+            reader.check_ahead(lambda: checks.offered(reader, new_type, zones), always=bool(stale))
         if launch and stale:
             checks.launchable(reader, wanted, launch, can_coexist(wanted, stale[0].found))
 

@@ -102,26 +102,21 @@ def name_steps(kind: Machines, wanted: InstanceArgs, kept: Sequence[Resource]) -
 
 def planned_launches(reader: Reader, kind: str) -> list[Resource]:
     """What earlier states of a dry run would have launched."""
-    key, made = reader.key(kind), reader.run.history.made
-    return [
-        each
-        for (place, _), resources in made.items()
-        for each in (resources if place == key else ())
-        if is_planned(each["id"]) and not reader.is_gone(kind, each["id"])
-    ]
+    return [each for each in reader.planned(kind) if is_planned(each["id"])]
 
 
 def shares_its_count(reader: Reader, wanted: InstanceArgs, place: str) -> bool:
     """Whether the run counts the same tags in another subnet or zone. Each then has its own."""
     own, here = wanted.count_tags or {"Name": wanted.name}, getattr(wanted, place)
-    for chunk in reader.run.history.chunks if here else ():
-        if chunk["state"] != "aws_instance" or chunk.get("exact_count") is None:
+    for state in reader.other_states("aws_instance") if here else ():
+        if state.arguments.get("exact_count") is None:
             continue
+        given = {key: state.arguments.get(key) for key in (place, "count_tags")}
         try:
-            other = InstanceArgs.check({k: chunk.get(k) for k in ("name", place, "count_tags")})
+            other = InstanceArgs.check({"name": state.name, **given})
         except InputError:
             continue
-        elsewhere = getattr(other, place) not in (None, here) and chunk is not reader.run.chunk
+        elsewhere = getattr(other, place) not in (None, here)
         if elsewhere and (other.count_tags or {"Name": other.name}) == own:
             return True
     return False

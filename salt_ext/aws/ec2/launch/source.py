@@ -99,11 +99,6 @@ class SourceKind(AwsKind[A]):
     name_is_regional = True
     group_key: ClassVar[str]
     """Where an Auto Scaling group shows that it launches from one."""
-    group_states: ClassVar[tuple[str, Mapping[str, Sequence[str]]]] = (
-        "aws_asg",
-        {key: (key,) for key in _GROUP_PLACE},
-    )
-    """The states that declare groups, and their spellings of a group's place."""
 
     def resolve(self, reader: Reader, wanted: A, found: Resource | None) -> A:
         return references.for_plan(reader, wanted, found)
@@ -161,18 +156,13 @@ class SourceKind(AwsKind[A]):
         """It is where its security groups are, or where the group is that launches from it."""
         if changes := self.in_other_vpc(reader, wanted, found):
             return changes
-        groups, (module, spellings) = registry.kind("aws_asg"), self.group_states
-        for chunk in reader.run.history.chunks:
-            if (chunk["state"], chunk["fun"]) != (module, "absent"):
-                continue
-            place = {
-                key: [name for each in spellings.get(key, ()) for name in named_in(chunk, (each,))]
-                for key in _GROUP_PLACE
-            }
-            state = groups.arguments.model_construct(**place | {"vpc": "".join(place["vpc"])})
-            for group in reader.matches(groups.name, str(chunk["name"]).strip()):
+        groups = registry.kind("aws_asg")
+        for state in reader.other_states(groups.name, "absent"):
+            place = {key: list(named_in(state.arguments, (key,))) for key in _GROUP_PLACE}
+            meant = groups.arguments.model_construct(**place | {"vpc": "".join(place["vpc"])})
+            for group in reader.matches(groups.name, state.name):
                 if found["id"] in as_list(group[self.group_key]):
-                    changes |= groups.contradictions(reader, state, group)
+                    changes |= groups.contradictions(reader, meant, group)
         return changes
 
     def claims(self, wanted: A, found: Resource) -> Mapping[str, Any]:

@@ -64,10 +64,9 @@ class LaunchTemplate(Functions):
 
     def _declared(self, reader: Reader, found: Resource) -> Resource:
         pinned = [
-            str(chunk.get("launch_template_version")).strip().lower().lstrip("$") != "latest"
-            for chunk in reader.run.history.chunks
-            if (chunk["state"], chunk["fun"]) == ("aws_asg", "present")
-            and is_named(found, [str(chunk.get("launch_template")).strip()])
+            str(given.get("launch_template_version")).strip().lower().lstrip("$") != "latest"
+            for given in (state.arguments for state in reader.other_states("aws_asg", "present"))
+            if is_named(found, [str(given.get("launch_template")).strip()])
         ]
         if pinned and not any(pinned):
             reader.cloud.warn(
