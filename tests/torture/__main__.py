@@ -19,11 +19,11 @@ from tests.support.environment import only_the_sandbox
 from tests.support.in_process import InProcess
 from tests.support.minion import PUBLIC_KEY
 from tests.support.runner import Infra
-from tests.torture import bystanders, ownership, trials
+from tests.torture import bystanders, history, ownership, trials
 from tests.torture.examples import CHECKS
 
 ACCIDENTS = trials.ACCIDENTS | ownership.ACCIDENTS
-SEEDS, BYSTANDERS, STRIDE = 150, 100, 3
+SEEDS, BYSTANDERS, HISTORIES, STRIDE = 150, 100, 100, 3
 _worker = {}
 
 
@@ -64,6 +64,11 @@ def _bystanders(seed):
     return [("bystanders", _attempt(bystanders.trial, flags, _worker["infra"], seed)[1])]
 
 
+def _history(seed):
+    flags = f"--histories 1 --seed {seed}"
+    return [("histories", _attempt(history.trial, flags, _worker["infra"], seed)[1])]
+
+
 def _sweep(example, kind, only, stride):
     outcomes = []
     for write in (
@@ -86,6 +91,7 @@ def _options():
     parser = argparse.ArgumentParser(prog="python -m tests.torture", description=__doc__)
     parser.add_argument("--seeds", type=int, help=f"how many fault schedules (default: {SEEDS})")
     parser.add_argument("--bystanders", type=int, help=f"how many stacks (default: {BYSTANDERS})")
+    parser.add_argument("--histories", type=int, help=f"how many histories (default: {HISTORIES})")
     parser.add_argument("--seed", type=int, help="the first, or the only, seed")
     parser.add_argument("--accident", choices=ACCIDENTS, action="append", help="after every write")
     parser.add_argument("--example", choices=CHECKS, action="append")
@@ -97,8 +103,9 @@ def _options():
 def _jobs(options):
     """The trials that the options name, or all."""
     first, examples = options.seed or 0, options.example or list(CHECKS)
-    seeds = options.seeds or int(options.seed is not None and not options.bystanders)
-    everything = not (options.accident or seeds or options.bystanders)
+    random_stacks = options.bystanders or options.histories
+    seeds = options.seeds or int(options.seed is not None and not random_stacks)
+    everything = not (options.accident or seeds or random_stacks)
     for kind in options.accident or (ACCIDENTS if everything else ()):
         for example in ["network"] if kind in ownership.ACCIDENTS else reversed(examples):
             # The service has nearly as many writes as all the other examples together.
@@ -108,8 +115,12 @@ def _jobs(options):
     for seed in range(first, first + (SEEDS if everything else seeds)):
         if trials.schedule(seed)[0] in examples:
             yield _seed, seed
-    stacks = BYSTANDERS if everything and not options.example else options.bystanders or 0
-    yield from ((_bystanders, seed) for seed in range(first, first + stacks))
+    for job, given, default in (
+        (_bystanders, options.bystanders, BYSTANDERS),
+        (_history, options.histories, HISTORIES),
+    ):
+        count = default if everything and not options.example else given or 0
+        yield from ((job, seed) for seed in range(first, first + count))
 
 
 def main():

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.torture import bystanders, ownership, trials
+from tests.torture import bystanders, history, ownership, trials
 from tests.torture.examples import CHECKS
 
 pytestmark = pytest.mark.sweep
@@ -31,3 +31,8 @@ def test_an_accident_of_a_stack(cloud, minion, infra, kind):
 @pytest.mark.parametrize("seed", range(15, 19))
 def test_bystanders_never_change(cloud, minion, infra, seed):
     assert bystanders.trial(cloud, minion, infra, seed)
+
+
+@pytest.mark.parametrize("seed", [0, 2])
+def test_a_history_loses_nothing_and_can_be_taken_down(cloud, minion, infra, seed):
+    assert history.trial(cloud, minion, infra, seed)
