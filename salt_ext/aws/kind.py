@@ -220,9 +220,6 @@ class AwsKind(Kind[Account, W]):
     def write_marks(
         self, aws: Account, found: Resource, put: Mapping[str, str], remove: Sequence[str]
     ) -> None:
-        if not self.tag_calls:
-            self.set_marks(aws, found, put, remove)
-            return
         marks = {*found.get("marks", ()), *found.get("copied_marks", ()), *put} - set(remove)
         tagging.check_room(found.get("tags") or {}, len(marks))
         keys = list(tagging.reserved(dict.fromkeys(remove, "")))
@@ -557,6 +554,3 @@ class AwsKind(Kind[Account, W]):
     ) -> Resource:
         """Write ``tags``, and remove the keys in ``remove``."""
         return self.retag(aws, [found], tags, remove)[0]
-
-
-AwsFinder = AwsKind[Any]  # transitional

@@ -179,7 +179,6 @@ class _State(Generic[W]):
         more = gate.summary([each for each in self._losses if each.key in done])
         if len(self.cloud.writes) > self._writes_before:
             with contextlib.suppress(CloudError):
-                more |= plain(self.kind.aftermath(self._reader(), self.wanted))  # transitional
                 if describe := self._last_plan.after_failure:
                     more |= plain(describe(self._reader()))
         return more

@@ -71,7 +71,7 @@ def _parsed(match: re.Match[str]) -> Reference | None:
 
 
 def references_in(value: Any) -> Iterator[Reference]:
-    """The references in text, and in the keys and items of mappings and lists."""
+    """Yield the references in text, and in the keys and items of mappings and lists."""
     if isinstance(value, str):
         yield from filter(None, map(_parsed, _PATTERN.finditer(value))) if PREFIX in value else ()
     elif isinstance(value, Mapping | list | tuple):
@@ -80,7 +80,7 @@ def references_in(value: Any) -> Iterator[Reference]:
 
 
 def substituted(value: Any, resolve: Callable[[Reference], Any]) -> Any:
-    """Text that is nothing but a reference becomes the value itself, even a number or a list."""
+    """Return ``value`` with its references replaced. A lone reference may become a list."""
     if isinstance(value, Mapping):
         return {substituted(k, resolve): substituted(v, resolve) for k, v in value.items()}
     if isinstance(value, list | tuple):

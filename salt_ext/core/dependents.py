@@ -63,7 +63,6 @@ def naming(
             if any(it in shown_by(each, argument) for it in as_list(value))
             and (holder.name, each["id"]) != (kind, found["id"])
             and each.get("state") not in holder.ended
-            and holder.holds(each, kind, found)
         ]
         holders += holder.as_holders(cloud, users) if users else ()
     return distinct(holders)

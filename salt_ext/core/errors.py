@@ -15,7 +15,7 @@ class Remedy(NamedTuple):
 
 
 class CloudError(Exception):
-    """Shown to the user as it is, without a traceback."""
+    """A failure that is shown to the user as it is, without a traceback."""
 
     changes: dict[str, Any] | None = None
     """What a long step did before it failed, where that differs from its plan."""
@@ -29,7 +29,7 @@ class CloudError(Exception):
 
 
 class InputError(CloudError):
-    """The arguments cannot be honoured. Raised before anything changes."""
+    """The arguments cannot be honoured. It is raised before anything changes."""
 
 
 class NotFound(CloudError):
@@ -50,7 +50,7 @@ class Exists(CloudError):
 
 
 class Blocked(CloudError):
-    """Other resources hold on to the one that should go."""
+    """Other resources need the one that should be deleted."""
 
     def __init__(self, message: str, holders: Sequence[dict[str, Any]] = ()) -> None:
         super().__init__(message)

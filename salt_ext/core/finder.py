@@ -1,7 +1,7 @@
-"""Reads that allow for lag: our own recent write outranks what the cloud shows."""
+"""Finds resources despite lag: our own recent write outranks what the cloud shows."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, ClassVar, Generic, TypeVar
 
 from salt_ext.core import clock, discovery
@@ -40,13 +40,20 @@ class Finder(ABC, Generic[C]):
     """The name of the execution module. The journal's paths hash it, so it never changes."""
     noun: ClassVar[str]
     identity: ClassVar[tuple[str, ...]] = ("id",)
-    """The keys without which a read resource is of no use."""
+    """The keys that every read must give. A reply that lacks one is an error."""
     dead: ClassVar[tuple[str, ...]] = ()
     """The states in which a resource counts as absent."""
     ended: ClassVar[tuple[str, ...]] = ()
-    """Those of them in which it stays listed for a while, and holds on to nothing."""
+    """Those of the dead states in which a resource is still listed, but blocks no delete."""
     leaving: ClassVar[tuple[str, ...]] = ()
     """The states in which a resource is still found, though it is on its way out."""
+    failed_states: ClassVar[Mapping[str, str]] = {}
+    """
+    The states in which a resource is broken, each with a sentence of advice.
+
+    A state of Salt's then fails with that status. A plan that changes something is applied first,
+    since it may mend the resource. With the advice ``REPLACE_IT``, only a replace is planned.
+    """
     timeout: ClassVar[float] = 120.0
     """The default for the longest that a wait may take, in seconds."""
 
@@ -110,12 +117,12 @@ class Finder(ABC, Generic[C]):
         where: Where | None = None,
         dead: bool = False,
     ) -> list[Resource]:
-        """The live resources with one of ``names`` that satisfy ``where``; None there is "any"."""
+        """Return the live resources with one of ``names`` that satisfy ``where``. None is "any"."""
         where = without_none(where or {})
         names = names and [self.canonical_name(cloud, each) for each in names]
         if (names is not None and not names) or any(value == [] for value in where.values()):
             return []
-        # Before the read, so that a create which ends meanwhile is not missed by both.
+        # The journal is read first, so that a create which ends meanwhile is not missed by both.
         # An old intent is settled too, or a later create would take its resource for a new one.
         entries = cloud.journal(self.name).recent(all_open=True)
         gone = {
@@ -142,19 +149,21 @@ class Finder(ABC, Generic[C]):
         return sorted(found, key=lambda resource: (resource.get("name") or "", resource["id"]))
 
     def find_one(self, cloud: C, name: str, where: Where | None = None) -> Resource | None:
+        """Return the one resource with this name or id, or None. Several are an error."""
         if not name:
             raise InputError(f"Give the name or the id of the {self.noun}.")
         matches = preferred(self.find(cloud, [name], where), cloud.stack, name)
         return only([it for it in matches if not self.is_part(it)] or matches, self.noun, name)
 
     def recall(self, cloud: C, name: str, where: Where | None = None) -> Resource | None:
-        """Like :meth:`find_one`, with no call for an id that the running state has read."""
+        """Return what :meth:`find_one` does, with no call for an id that this state has read."""
         known = cloud.work.reads.get((self.name, name))
         if known and self.alive(known) and satisfies(known, without_none(where or {})):
             return known
         return self.find_one(cloud, name, where)
 
     def need(self, cloud: C, name: str, where: Where | None = None) -> Resource:
+        """Return what :meth:`recall` does, and fail if there is no such resource."""
         if found := self.recall(cloud, name, where):
             return found
         raise not_found(self.noun, name, where)
@@ -176,7 +185,7 @@ class Finder(ABC, Generic[C]):
         goal: str,
         check: Callable[[Resource], object],
     ) -> list[Resource]:
-        """One read per poll for all of them. One that dies meanwhile ends the wait."""
+        """Wait as :meth:`until` does, with one read for all. It fails if any of them dies."""
         done: dict[str, Resource] = {}
 
         def probe() -> list[Resource]:
@@ -208,7 +217,7 @@ class Finder(ABC, Generic[C]):
             cloud.journal(self.name).gone(ids, [each.get("token") for each in resources])
 
     def new_for(self, cloud: C, resource_id: str) -> float:
-        """For how much longer a resource that we made may be missed by a call."""
+        """Return for how many more seconds a call may miss a resource that we have made."""
         births = [
             entry.at
             for entry in cloud.journal(self.name).recent()
@@ -217,10 +226,14 @@ class Finder(ABC, Generic[C]):
         return max(births) + cloud.window - clock.now() if births else 0.0
 
     def failed(self, found: Resource) -> CloudError:
-        reason = found.get("state_reason") or "no reason given"
-        return CloudError(f"The {self.noun} {label(found)} is {found.get('state')}: {reason}")
+        """Return the error for a resource that has died or broken during a wait."""
+        state, reason = found.get("state") or "", found.get("state_reason") or "no reason given"
+        text = f"The {self.noun} {label(found)} is {state}: {reason}"
+        advice = self.failed_states.get(state)
+        return CloudError(f"{text.rstrip('.')}. {advice}" if advice else text)
 
     def called(self, resources: Sequence[Resource]) -> str:
+        """Return what a message calls these resources."""
         if len(resources) == 1:
             return f"{self.noun} {label(resources[0])}"
         return f"{len(resources)} {self.noun}s"
@@ -242,7 +255,7 @@ def summary(states: dict[str, str]) -> str:
 
 
 class _Listing(Generic[C]):
-    """The union of some reads, completed until it holds what the journal says must be there."""
+    """What several reads have shown. It reads on until it has all that the journal expects."""
 
     def __init__(
         self,
@@ -296,7 +309,7 @@ class _Listing(Generic[C]):
         within(max(end for _, end in missing) - clock.now(), what, probe)
 
     def _missing(self) -> list[tuple[str | None, float]]:
-        """Each name or id that should be visible and is not, and until when to expect it."""
+        """Return each name or id that should be visible and is not, and until when to expect it."""
         now, gone_ids = clock.now(), {resource_id for resource_id, _ in self._gone}
         gone_tokens = [token for _, token in self._gone]
         missing: list[tuple[str | None, float]] = [

@@ -49,7 +49,6 @@ from salt_ext.core.reader import Reader
 from salt_ext.core.references import Resolver, shown_by
 from salt_ext.core.resource import Resource, Where, as_list, is_ours, label, superseded
 from salt_ext.core.survey import State, Survey
-from salt_ext.core.transitional import Transitional, cannot_change  # noqa: F401
 from salt_ext.core.values import Flag, Many, Name, StackName, TextMap
 from salt_ext.core.wait import NotYet, within
 
@@ -83,7 +82,7 @@ def _list_parameters(kind: "Kind[Any, Any]") -> Parameters:
     return {**_scope_parameters(kind), **more, **tags}
 
 
-class Kind(Finder[C], Transitional, Generic[C, W]):
+class Kind(Finder[C], Generic[C, W]):
     """
     A kind's docstring is the help of its ``present``, and its examples are its contract test.
 
@@ -98,20 +97,13 @@ class Kind(Finder[C], Transitional, Generic[C, W]):
     list_by: ClassVar[tuple[str, ...]] = ()
     """The arguments that ``list`` selects by, beside the scope and the tags."""
     create_takes: ClassVar[tuple[str | EllipsisType, ...]] = (...,)
-    """The arguments of ``create``. ``...`` stands for those with an ``Api``, then the tags."""
+    """The arguments of ``create``. ``...`` stands for the others with an ``Api``, then tags."""
     create_only: tuple[str, ...] = ()
     """More arguments to treat as ``CreateOnly``, for a variant of a kind."""
     tags_argument: ClassVar[str] = "tags"
     """The argument into which the profile's ``default_tags`` are merged."""
     partly_known: ClassVar[tuple[str, ...]] = ()
     """Arguments that ``absent`` still needs when a reference inside them leads nowhere."""
-    failed_states: ClassVar[Mapping[str, str]] = {}
-    """
-    The values of ``state`` in which the resource is broken, each with a sentence of advice.
-
-    The state then fails with that status. A plan that changes something is applied first, since
-    it may mend the resource. With the advice :data:`REPLACE_IT`, only a replace is planned.
-    """
     unique_name: ClassVar[bool] = True
     """The provider allows only one of a name, so two stacks cannot both have it."""
     name_is_regional: ClassVar[bool] = False
@@ -137,9 +129,7 @@ class Kind(Finder[C], Transitional, Generic[C, W]):
     @hook
     def selection(self, wanted: W) -> Selection:
         """Return how the state selects its resources. It is called before anything is read."""
-        return Selection(  # transitional
-            self.lock_name(wanted), self.selects_by_name(wanted), self.selects_many(wanted)
-        )
+        return Selection(lock_name=wanted.name)
 
     @hook
     def prepare(self, reader: Reader, wanted: W) -> W:
@@ -229,7 +219,7 @@ class Kind(Finder[C], Transitional, Generic[C, W]):
                 differing = wanted.given(*(name for name in changes if each.updates.get(name)))
                 values = {str(each.updates[name]): value for name, value in differing.items()}
                 values |= wanted.given(*each.along_with)
-                yield self.old_update_step(function, wanted, found, changes, values)
+                yield self.step(function, found, changes, **values)
 
     @hook
     def validate(self, reader: Reader, wanted: W) -> None:
@@ -282,7 +272,7 @@ class Kind(Finder[C], Transitional, Generic[C, W]):
         old = superseded(matches)
         found, steps = self.sort_out(reader, wanted, [it for it in matches if it not in old])
         for each in [*old, *([found] if found else [])]:
-            steps += self.plan_removal(reader, wanted, each)  # transitional
+            steps += self.plan_delete(reader, wanted, each)
         return Plan(steps, found)
 
     @hook
@@ -370,7 +360,7 @@ class Kind(Finder[C], Transitional, Generic[C, W]):
     @hook
     def exported(self, survey: Survey, found: Resource) -> State:
         """Return a state that declares ``found`` as it is, without its hidden arguments."""
-        if details_of(type(self)) or type(self).with_details is not Kind.with_details:
+        if details_of(type(self)):
             found = survey.call(f"{self.name}.get", name=found["id"]) or found
         values: dict[str, Any] = {}
         for name, each in self.fields.items():
@@ -421,6 +411,7 @@ class Kind(Finder[C], Transitional, Generic[C, W]):
         """The arguments that ``create`` takes, in order."""
         usual = [name for name, each in self.fields.items() if each.api and each.api.at_create]
         usual += ["tags"] if "tags" in self.fields else []
+        usual = [name for name in usual if name not in self.create_takes]
         return [name for it in self.create_takes for name in (usual if it is ... else [str(it)])]
 
     @property
@@ -458,7 +449,7 @@ class Kind(Finder[C], Transitional, Generic[C, W]):
         names = (*marked(self.arguments, CreateOnly), *self.create_only)
         return wanted.but(**dict.fromkeys(names)) if names else wanted
 
-    def beside_marks(self, reader: Reader, wanted: W) -> Mapping[str, Any]:
+    def marking_arguments(self, wanted: W) -> Mapping[str, Any]:
         """Return those of the state's arguments that the kind's ``set_marks`` also takes."""
         taken = self.fields.keys() & inspect.signature(self.set_marks).parameters.keys()
         return wanted.given(*sorted(taken - {"name"}))
@@ -543,13 +534,20 @@ class Kind(Finder[C], Transitional, Generic[C, W]):
         self, reader: Reader, wanted: W, matches: list[Resource]
     ) -> tuple[Resource | None, list[Step]]:
         """Return the one resource among ``matches``, and the steps that delete its duplicates."""
-        found, others = self._original(reader, wanted, matches)  # transitional
+        is_used = functools.partial(self._is_used, reader)
+        found, others = duplicates.split(self, reader.cloud, wanted.name, matches, is_used)
         return found, [duplicates.as_clean_up(self.delete_step(it), it) for it in others]
 
     def _is_used(self, reader: Reader, found: Resource) -> bool:
         if self.attachment_key:
             return bool(found[self.attachment_key])
         return bool(self.staying_dependents(reader, found))
+
+    def export(self, survey: Survey) -> Iterator[State]:
+        """Yield a state for each resource. Applying those states changes nothing."""
+        for found in survey.all(self.name) if self.exportable else ():
+            if self.is_exported(survey, found):
+                yield self.exported(survey, found)
 
     # Helpers: steps
 

@@ -126,7 +126,7 @@ def _marking(
         plan.notes.append("An apply would bring its record up to date.")
     elif put or remove:
         # The mark comes first: by it the next run finds a resource whose rename was cut short.
-        more = kind.beside_marks(reader, wanted)
+        more = kind.marking_arguments(wanted)
         step = kind.step("set_marks", found, changes, marks=put, remove=remove, **more)
         if _is_moving(wanted, found):
             step = kind.also_makes(step, kind.name, {**found, "marks": held | put})

@@ -217,11 +217,3 @@ def _renamed(kind: Kind[Any, Any], reader: Reader, wanted: Arguments) -> list[Re
 def is_misnamed(kind: Kind[Any, Any], wanted: Arguments, found: Resource) -> bool:
     named = wanted.name in (found.get("name"), found["id"], found.get("arn"))
     return kind.renamable and not named and kind.selection(wanted).by_name
-
-
-def __getattr__(name: str) -> Any:  # transitional
-    import importlib
-
-    if name not in ("marks_for", "complete_record"):
-        raise AttributeError(name)
-    return getattr(importlib.import_module("salt_ext.core.marking"), name)

@@ -55,10 +55,14 @@ def present(kind: Kind[Any, W], reader: Reader, wanted: W) -> Plan:
     old = superseded(matches)
     found, clean_ups = kind.sort_out(reader, wanted, [it for it in matches if it not in old])
     whole = wanted
-    wanted = kind.resolve(reader, kind.managed(wanted) if found else wanted, found)
+    wanted = kind.resolve(reader, kind.without_create_only(wanted) if found else wanted, found)
     if found and not is_planned(found["id"]):
         found = observed(kind, reader, wanted, found)
-        if whole.replace and _stuck(kind, wanted, found) and kind.managed(whole) != whole:
+        if (
+            whole.replace
+            and _stuck(kind, wanted, found)
+            and kind.without_create_only(whole) != whole
+        ):
             # The new resource also needs the arguments that are used only to create.
             wanted = kind.resolve(reader, whole, found)
     steps = steps_for(kind, reader, wanted, found)
@@ -72,7 +76,7 @@ def present(kind: Kind[Any, W], reader: Reader, wanted: W) -> Plan:
             dataclasses.replace(step, action="replace", changes=change("id", each["id"], None))
             if step.action == "delete"
             else step
-            for step in kind.plan_removal(reader, wanted, each)  # transitional
+            for step in kind.plan_delete(reader, wanted, each)
         ]
     claims = kind.claims(wanted, found or _planned_in(kind, steps))
     return Plan([*clean_ups, *steps], found, claims=claims)
@@ -80,7 +84,7 @@ def present(kind: Kind[Any, W], reader: Reader, wanted: W) -> Plan:
 
 def to_manage(kind: Kind[Any, W], reader: Reader, wanted: W) -> list[Resource]:
     """Return what the state selects and may manage. Every goal but ``absent`` starts from this."""
-    return kind.choose(reader, wanted, kind.mine(reader, wanted))  # transitional
+    return kind.choose(reader, wanted, ownership.to_manage(kind, reader, wanted))
 
 
 def observed(kind: Kind[Any, W], reader: Reader, wanted: W, found: Resource) -> Resource:

@@ -1,4 +1,4 @@
-"""How a state observes: through execution functions, with a dry run's earlier plans as done."""
+"""How a plan reads the cloud. In a dry run, what earlier states have planned counts as done."""
 
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -27,7 +27,7 @@ T = TypeVar("T")
 
 class Reader:
     """
-    One observation; ask twice and the answer is the same.
+    One view of the cloud, for one plan. The same question always gets the same answer.
 
     A ``kind`` is an execution module, whose ``list`` takes ``names``, or the full name of another
     function of that form. ``where`` is applied to what that returns; None there means "any".
@@ -48,10 +48,11 @@ class Reader:
         """The ids of those that a run of ours has made, and died before it could mark."""
 
     def call(self, function: str, **arguments: Any) -> Any:
+        """Call an execution function with the state's connection."""
         return self.run.call(function, {**plain(arguments), **self._connection})
 
     def inherit(self, earlier: "Reader", but: str) -> None:
-        """Take over what ``earlier`` found of other kinds, each as it was last read."""
+        """Take over what ``earlier`` found of all kinds but one, each as it was last read."""
         reads = self.cloud.work.reads
         self._answers |= {
             (kind, name): [reads[kind, each["id"]] for each in found]
@@ -132,11 +133,12 @@ class Reader:
         return self.cloud.key(kind)
 
     def is_gone(self, kind: str, resource_id: str) -> bool:
-        """Whether an earlier state of this dry run would have deleted it."""
+        """Return whether an earlier state of this dry run would have deleted the resource."""
         gone = self.run.history.gone
         return bool(gone) and f"{self.key(kind)} {resource_id}" in gone
 
     def matches(self, kind: str, name: str, **where: Any) -> list[Resource]:
+        """Return the resources with this name or id, preferring those of the state's stack."""
         if (kind, name) not in self._answers:
             key = self.key(kind)
             found = [*self._read(key, kind, name), *self.run.history.made.get((key, name), ())]
@@ -154,7 +156,7 @@ class Reader:
 
     @contextlib.contextmanager
     def of_all_owners(self, kind: str) -> Iterator[None]:
-        """Meanwhile :meth:`matches` does not prefer this stack's resources of one kind."""
+        """Inside this block, :meth:`matches` gives the resources of every stack for one kind."""
         self._of_all_owners = kind
         try:
             yield
@@ -162,7 +164,7 @@ class Reader:
             self._of_all_owners = None
 
     def many(self, kind: str, ids: Iterable[str]) -> list[Resource]:
-        """Resources by id. Those that :meth:`prefetch` has not read are read in one call."""
+        """Return resources by id. Those that have not been read yet are read in one call."""
         ids = list(ids)
         self.prefetch(kind, ids)
         return [each for resource_id in ids for each in self._answers[kind, resource_id]]
@@ -196,14 +198,14 @@ class Reader:
         return dict((known or read([found]))[0])
 
     def select(self, kind: str, **selector: Any) -> list[Resource]:
-        """What ``list`` gives for a selector other than a name. Never batched."""
+        """Return what ``list`` gives for a selector other than a name. It is never batched."""
         if any(is_planned(value) for value in selector.values()):
             return []
         found = self.call(_lister(kind), **selector)
         return [each for each in found if not self.is_gone(kind, each["id"])]
 
     def listing(self, kind: str, **selector: Any) -> list[Resource]:
-        """Like :meth:`select`. A dry run reads it once for all states."""
+        """Return what :meth:`select` does. A dry run reads that once for all states."""
         if not self.run.test:
             return self.select(kind, **selector)
         history, key = self.run.history, self.key(kind)
@@ -212,9 +214,11 @@ class Reader:
         return [each for each in history.listings[question] if not self.is_gone(kind, each["id"])]
 
     def find(self, kind: str, name: str, **where: Any) -> Resource | None:
+        """Return the one match, or None. Several are an error."""
         return only(self.matches(kind, name, **where), noun_of(kind), name)
 
     def ref(self, kind: str, name: str, **where: Any) -> Resolved:
+        """Look up a reference, and fail if it names nothing."""
         if isinstance(name, Resolved):
             return name
         if found := self.find(kind, name, **where) or self._find_once_shown(kind, name, where):
@@ -234,7 +238,7 @@ class Reader:
         return next((it.id for it in states if not it.removes and self.run.is_to_come(it)), None)
 
     def _find_once_shown(self, kind: str, name: str, where: Mapping[str, Any]) -> Resource | None:
-        """A state has just changed it, so a read that has it elsewhere may be from before."""
+        """Read again if a state has just moved the resource, since our read may be from before."""
         if self.batched or not self.matches(kind, name):
             return None
         if not (note := self.cloud.journal(kind).recall(name)):

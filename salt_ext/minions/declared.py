@@ -6,7 +6,7 @@ from typing import Any
 
 from salt_ext.aws.autoscaling.asg.members import active
 from salt_ext.aws.client import Account
-from salt_ext.core import ownership, registry
+from salt_ext.core import marking, planner, registry
 from salt_ext.core.connection import Work
 from salt_ext.core.errors import CloudError, NotFound
 from salt_ext.core.reader import Reader
@@ -87,7 +87,9 @@ class Declared:
         wanted = kind.arguments.check({"stack": self._engine.options.stack, **resolved})
         aws = host.connect(kind.name, **wanted.connection())
         wanted = wanted.but(stack=wanted.stack or aws.profile.stack)
-        with aws.working(Work(ownership.marks_for(kind, wanted, run))):
-            found = kind.mine(Reader(run, aws, wanted.connection(), batched=False), wanted)
+        with aws.working(Work(marking.marks_for(kind, wanted, run))):
+            found = planner.to_manage(
+                kind, Reader(run, aws, wanted.connection(), batched=False), wanted
+            )
         # A stack may use a namesake that is nobody's, but does not vouch for it.
         return [(aws, it) for it in found if wanted.stack in (None, mark_of(it, "stack"))]

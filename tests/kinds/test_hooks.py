@@ -3,6 +3,8 @@
 import importlib
 import inspect
 import pkgutil
+import re
+from pathlib import Path
 
 import pytest
 
@@ -10,11 +12,10 @@ from salt_ext.aws.kind import AwsKind
 from salt_ext.core import registry
 from salt_ext.core.finder import Finder
 from salt_ext.core.kind import Kind
-from salt_ext.core.transitional import Transitional
 from salt_ext.legacy import translations
 from tests.kinds.examples import KINDS, Life, sls
 
-BASES = (Finder, Kind, AwsKind, Transitional)
+BASES = (Finder, Kind, AwsKind)
 CUSTOM = {"aws_asg", "aws_dns_record", "aws_instance", "clc_server", "gcp_tpu"}
 """The kinds that plan a goal themselves."""
 UNLISTED = {"aws_dns_record", "aws_resource"}
@@ -49,10 +50,6 @@ SHARED = {
 HOOKS = {name for cls in SHARED for name, it in vars(cls).items() if hasattr(it, "is_hook")}
 
 
-def own_names(cls):
-    return vars(cls).get("as_written", vars(cls))
-
-
 def is_final(name, member):
     is_code = inspect.isfunction(member) or isinstance(member, property)
     is_open = name in HOOKS or hasattr(member, "is_derived") or name.startswith("__")
@@ -65,9 +62,9 @@ def finals_overridden(cls):
             f"{own.__name__}.{name}"
             for own in ancestry(cls)
             if own not in BASES
-            for name in own_names(own)
+            for name in vars(own)
             for base in ancestry(own)[1:]
-            if base in SHARED and name not in ("present", "absent")
+            if base in SHARED
             if is_final(name, vars(base).get(name))
         }
     )
@@ -83,21 +80,31 @@ def test_a_kind_overrides_only_hooks(name):
         offences += [f"{it.__name__}.{goal}" for it in own for goal in goals if goal in vars(it)]
     if name.startswith("aws_") and name not in UNLISTED and not hasattr(cls, "reading"):
         offences.append("declare `reading`")
-    for it in own:  # transitional
-        old = {"describe", "parts", "listing", "tag_listing"} & set(own_names(it))
-        if it.__name__ not in ("NamedKind", "Ec2Kind"):
-            offences += [f"{it.__name__}.{n}" for n in old if not hasattr(vars(it)[n], "operation")]
-        if "plan_delete" in vars(it) and len(inspect.signature(it.plan_delete).parameters) == 3:
-            offences.append(f"{it.__name__}.plan_delete lacks `reader`")
-
-    offences = [it for it in offences if not it.startswith("NamedKind.")]  # transitional
 
     assert not offences, ", ".join(offences)
 
 
+def test_the_architecture_page_lists_every_hook_and_there_are_few():
+    page = (Path(__file__).parents[2] / "docs" / "architecture.md").read_text()
+    table = page.partition("## Hooks")[2].partition("\n## ")[0]
+    rows = re.findall(r"^\| (\**)`(\w+)`", table, re.M)
+
+    assert sorted(name for _, name in rows) == sorted(HOOKS)
+    assert len(HOOKS) <= 45 and sum(bool(bold) for bold, _ in rows) == 12
+
+
+@pytest.mark.parametrize("name", sorted(HOOKS))
+def test_no_hook_is_for_a_single_kind(name):
+    def fills_in(cls):
+        own = (vars(it).get(name) for it in ancestry(cls) if it not in BASES)
+        return any(it and not hasattr(it, "is_hook") for it in own)
+
+    assert sum(map(fills_in, NATIVE.values())) > 1
+
+
 @pytest.mark.parametrize("name", KINDS)
 def test_a_kind_is_at_most_seven_classes_deep(name):
-    assert len([it for it in ancestry(NATIVE[name]) if it is not Transitional]) <= 7
+    assert len(ancestry(NATIVE[name])) <= 7
 
 
 @pytest.mark.sweep

@@ -14,7 +14,7 @@ MOST_VALUES, _LONGEST_VALUE = 200, 255
 
 
 def literal(text: str) -> str:
-    """A filter value in which no character is a wildcard. Too long a one matches by its start."""
+    """Return a filter value with no wildcards. Text that is too long matches by its start."""
     parts = [f"\\{char}" if char in "\\*?" else char for char in text]
     if sum(map(len, parts)) <= _LONGEST_VALUE:
         return "".join(parts)
@@ -29,7 +29,7 @@ def filters(values: Mapping[str, Any]) -> list[Reply]:
 
 
 def patterns(values: Mapping[str, Any]) -> list[Reply]:
-    """Filters as their author wrote them: ``*`` and ``?`` are wildcards."""
+    """Return filters as their author wrote them: ``*`` and ``?`` are wildcards."""
     return [
         {"Name": name, "Values": [_text(each) for each in as_list(value)]}
         for name, value in values.items()
@@ -60,9 +60,6 @@ class Describe(Read):
     whole: bool = False
     """A region has few of them, so every read lists them all."""
 
-    def __call__(self, aws: Account, given: list[Reply]) -> list[Reply]:  # transitional
-        return self.matching(aws, given)
-
     def matching(self, aws: Account, given: list[Reply]) -> list[Reply]:
         """Return the items that pass the filters ``given``, from every page."""
         given = [] if self.whole else given
@@ -70,7 +67,7 @@ class Describe(Read):
         return aws.ec2.all(self.call, self.items, **params)
 
     def narrowed(self, where: Where) -> dict[str, Any]:
-        """Filters only make a read cheaper: the finder checks every match itself."""
+        """Return filters for ``where``. They only save bytes: the finder checks every match."""
         narrowed = {
             self.filters[name]: value
             for name, value in where.items()
@@ -83,6 +80,6 @@ class Describe(Read):
         return narrowed
 
     def as_reply(self, items: list[Reply]) -> Reply:
-        """What the call would answer if it were asked for just these."""
+        """Return what the call would answer if it were asked for just these."""
         *outer, last = (part.removesuffix("[]") for part in self.items.split("."))
         return functools.reduce(lambda inner, key: {key: [inner]}, outer, {last: items})

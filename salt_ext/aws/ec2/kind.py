@@ -35,13 +35,8 @@ class Ec2Kind(AwsKind[W]):
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
-        if "describe" in vars(cls):  # transitional
-            cls.reading = vars(cls)["describe"]
         if "reading" in vars(cls):
             cls.reading = dataclasses.replace(cls.reading, arn=f"ec2:{cls.resource_type}/(.+)")
-            cls.describe = cls.reading  # transitional
-
-    describe: ClassVar[Describe]  # transitional
 
     def convert(self, item: Reply) -> Resource:
         tags = tagging.fields(item.get(self.reading.tags))
@@ -68,7 +63,7 @@ class Ec2Kind(AwsKind[W]):
     def poll(
         self, aws: Account, config: Any, resources: list[Resource], seen: dict[str, Resource]
     ) -> Mapping[str, Reply]:
-        """One filtered read for all, handed to the waiter as the answer to a call by id."""
+        """Read all the resources by one filter, and answer the waiter as if it had asked by id."""
         if aws.method(config.operation) != self.reading.call:
             return super().poll(aws, config, resources, seen)
         ids = [each["id"] for each in resources]
@@ -134,7 +129,7 @@ class Ec2Kind(AwsKind[W]):
     def _by(
         self, aws: Account, key: str, values: Sequence[str], narrowed: Mapping[str, Any]
     ) -> list[tuple[Reply, Resource]]:
-        """The items that match one of ``values`` in the filter ``key``, each with its resource."""
+        """Return each item with one of ``values`` in the filter ``key``, and its resource."""
 
         def items(some: Sequence[str]) -> list[tuple[Reply, Resource]]:
             room = MOST_VALUES - sum(len(as_list(value)) for value in narrowed.values())

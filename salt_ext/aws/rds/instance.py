@@ -27,7 +27,6 @@ from salt_ext.aws.rds.parameter_group import Values
 from salt_ext.aws.reading import Read
 from salt_ext.core.details import detail
 from salt_ext.core.errors import InputError, ProviderError
-from salt_ext.core.fields import arguments_of
 from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import HIDDEN, Changes, Plan, Resolved, Step, change, part_differences
 from salt_ext.core.reader import Reader
@@ -41,9 +40,6 @@ _LAST = (
     "snapshot",
 )
 """The last parameters of ``create``, whose earlier ones keep their positions."""
-_FIRST = tuple(
-    name for name, it in arguments_of(InstanceArgs).items() if it.api and name not in _LAST
-)
 
 
 class Instance(RdsKind[InstanceArgs]):
@@ -131,7 +127,7 @@ class Instance(RdsKind[InstanceArgs]):
     failed_states = statuses.ADVICE
     calls = ("aws_rds_subnet_group.delete", "aws_rds_parameter_group.delete")
     absent_operations = ("data", "modify")
-    create_takes = (*_FIRST, "tags", "subnets", "parameters", "parameter_family", *_LAST)
+    create_takes = (..., "subnets", "parameters", "parameter_family", *_LAST)
     _key_spelling = key_spelling
 
     def convert(self, item: Reply) -> Resource:
