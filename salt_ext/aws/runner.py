@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from salt_ext.aws import lease_store, permissions
+from salt_ext.aws import lease_store, permissions, tag_index
 from salt_ext.aws.client import Account
 from salt_ext.aws.control import ledger
 from salt_ext.aws.ec2.launch.bootstrap import ENROLMENT
@@ -31,6 +31,11 @@ def machines(aws: Account, region: str, where: Where) -> Iterator[Resource]:
 def stack_names(aws: Account) -> set[str]:
     """Return the stacks that have resources of Cloud Control types, which no listing shows."""
     return ledger.stack_names(aws)
+
+
+def tagged_arns(aws: Account) -> list[str]:
+    """Return resources of any type, as far as AWS can list them without being told the type."""
+    return tag_index.arns(aws)
 
 
 def pinned(aws: Account) -> dict[str, str]:

@@ -38,6 +38,11 @@ def of_type(aws: Account, resource_type: str) -> dict[str, Resource]:
     return _read(aws, ResourceTypeFilters=[resource_type], done=DENIED)
 
 
+def arns(aws: Account) -> list[str]:
+    """Return the ARN of everything in this region that has, or has had, a tag."""
+    return sorted(_read(aws))
+
+
 def _read(aws: Account, **params: Any) -> dict[str, Resource]:
     items = aws.api("resourcegroupstaggingapi").all(
         "get_resources", "ResourceTagMappingList", ResourcesPerPage=100, **params

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from salt_ext.core.survey import State
 from salt_ext.stack.export.document import write
-from tests.stack.support import add_group, add_instance, add_subnet, add_vpc, admit
+from tests.stack.support import add_group, add_instance, add_subnet, add_vpc, admit, queues, tagged
+from tests.support.minion import state
 from tests.support.stack import census, check_stack
 
 TEXTS = [
@@ -150,3 +151,15 @@ def test_it_leaves_out_what_is_declared_and_overwrites_nothing(cloud, infra):
     assert "overwrite=True" in infra("export", vpc=vpc, path=str(mine))["error"]
     assert mine.read_text() == "# mine"
     assert "No VPC has the name or id 'demo'" in infra("export", vpc="demo")["error"]
+
+
+@pytest.mark.slow
+def test_the_export_names_all_that_it_leaves_out(cloud, infra):
+    roles = {f"role-{n}": state("aws_iam_role.present") for n in range(7)}
+    infra.ok("apply", roles | queues("jobs"), stack="blue")
+    ec2 = cloud.aws("ec2")
+    volume = ec2.create_volume(AvailabilityZone="us-east-1a", Size=1)["VolumeId"]
+    snapshot = ec2.create_snapshot(VolumeId=volume, **tagged("snapshot", {"a": "b"}))["SnapshotId"]
+    text = infra.ok("export")["sls"]
+    assert all(name in text for name in roles) and f"snapshot/{snapshot}." in text
+    assert "The stack blue owns jobs." in text and "written for arn:aws:sqs" not in text

@@ -165,3 +165,22 @@ def test_old_marks_on_two_resources_prune_neither(cloud, infra):
     ec2.create_volume(AvailabilityZone="us-east-1a", Size=1, TagSpecifications=tags)
     report = infra.ok("apply", queues("a"), delete_data=True, **FORCED)
     assert len(cloud.true_ids("volume")) == 2 == len(report["held_back"])
+
+
+def test_a_leftover_is_drift_until_a_prune_clears_it(cloud, infra, events):
+    policy = {"Statement": [{"Effect": "Allow", "Principal": "*", "Action": "sqs:SendMessage"}]}
+    infra.ok("apply", {"jobs": state("aws_sqs_queue.present", policy=policy)}, **SHOP)
+
+    def held():
+        sqs = cloud.aws("sqs")
+        url = sqs.get_queue_url(QueueName="jobs")["QueueUrl"]
+        return sqs.get_queue_attributes(QueueUrl=url, AttributeNames=["All"])["Attributes"]
+
+    text = render(infra.ok("apply", queues("jobs"), **SHOP), False)
+    assert "leftover: aws_sqs_queue jobs" in text and "1 leftover, which prune=True" in text
+    assert infra("drift", queues("jobs"), **SHOP)["retcode"] == 2 and events[0]["leftovers"]
+    assert infra.outcomes("plan", queues("jobs"), **PRUNE) == {"jobs": "update"}
+    assert "SendMessage" in held()["Policy"]
+    assert infra.ok("apply", queues("jobs"), **PRUNE)["leftovers"] == []
+    assert not held().get("Policy")
+    infra.ok("drift", queues("jobs"), **SHOP)

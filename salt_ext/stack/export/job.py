@@ -1,13 +1,14 @@
 """The job ``infra.export``: writes an SLS for the resources that exist."""
 
 import contextlib
-from collections.abc import Collection, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from salt_ext.core import registry
 from salt_ext.core.errors import CloudError, InputError, ProviderError
 from salt_ext.core.kind import Kind
-from salt_ext.core.resource import label, without_none
+from salt_ext.core.resource import label, mark_of, without_none
 from salt_ext.core.survey import State, Survey
 from salt_ext.salt_io.host import SaltHost
 from salt_ext.stack import files, order, report
@@ -17,8 +18,6 @@ from salt_ext.stack.export import document
 from salt_ext.stack.report import Report
 from salt_ext.stack.request import Export
 
-_MOST_NAMED = 5
-
 
 def export(engine: Engine, request: Export, declared: Collection[tuple[str, str]]) -> Report:
     """
@@ -27,13 +26,17 @@ def export(engine: Engine, request: Export, declared: Collection[tuple[str, str]
     provider = registry.provider(request.provider)
     kinds = [registry.kind(it) for it in registry.names() if registry.provider(it) is provider]
     where = request.given("profile", provider.runner.PLACE)
-    pinned = provider.runner.pinned(SaltHost(engine.scope).connect(provider.name, **where))
+    cloud = SaltHost(engine.scope).connect(provider.name, **where)
+    pinned = provider.runner.pinned(cloud)
 
     def call(function: str, **arguments: Any) -> Any:
         return engine.execute(function, **{**where, **arguments})
 
     survey = Survey(call, dict(_scope(kinds, request, call, " ".join(pinned.values()))))
     states = [it for it in _states(survey, kinds) if (_kind(it), it.resource_id) not in declared]
+    if not survey.within and hasattr(provider.runner, "tagged_arns"):
+        survey.notes += _other_types(survey, kinds, lambda: provider.runner.tagged_arns(cloud))
+    survey.notes += _in_stacks(survey, states)
     for state in states:
         state.arguments |= {"profile": request.profile, **pinned}
     text, notes = document.write(_in_order(states), list(dict.fromkeys(survey.notes)))
@@ -90,9 +93,36 @@ def _omitted(survey: Survey, kind: Kind[Any, Any], written: Collection[Any]) -> 
             for each in survey.all(kind.name)
             if (kind.name, each["id"]) not in written and survey.within.items() <= each.items()
         ]
-        more = f" and {len(left) - _MOST_NAMED} more" if len(left) > _MOST_NAMED else ""
         if left:
-            yield f"No state is written for {kind.name} {', '.join(left[:_MOST_NAMED])}{more}."
+            yield f"No state is written for {kind.name} {', '.join(left)}."
+
+
+def _other_types(
+    survey: Survey, kinds: list[Kind[Any, Any]], list_arns: Callable[[], list[str]]
+) -> Iterator[str]:
+    """Yield a note on each resource whose type has no kind, as far as those can be found."""
+    yield "Left out: types that have no state of their own. Only those with tags can be named."
+    known: set[str | None] = set()
+    for kind in (each for each in kinds if each.exportable):
+        with contextlib.suppress(CloudError):
+            known |= {each.get(key) for each in survey.all(kind.name) for key in ("id", "arn")}
+    try:
+        arns = list_arns()
+    except ProviderError as error:
+        yield f"They could not be listed: {error}"
+        return
+    for arn in arns:
+        if known.isdisjoint((arn, arn.rpartition("/")[2], f"{arn}:*")):
+            yield f"No state is written for {arn}."
+
+
+def _in_stacks(survey: Survey, states: list[State]) -> Iterator[str]:
+    """Yield a note for each stack that owns some of the resources, since `adopt` leaves those."""
+    by_stack = defaultdict(list)
+    for state in states:
+        if stack := mark_of(survey.get(_kind(state), state.resource_id) or {}, "stack"):
+            by_stack[stack].append(state.name)
+    yield from (f"The stack {stack} owns {', '.join(names)}." for stack, names in by_stack.items())
 
 
 def _depth(kind: str, seen: tuple[str, ...] = ()) -> int:
