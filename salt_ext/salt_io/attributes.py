@@ -98,10 +98,7 @@ class Attributes:
     def _resource(self, reference: Reference) -> Resource:
         found, stack = self._found(reference), reference.scope.get("stack")
         if stack and mark_of(found, "stack") != stack:
-            raise NotFound(
-                f"The stack {stack} has no {registry.noun_of(reference.kind)} with the name or id "
-                f"{reference.name!r}. Check the spelling and the region, or apply that stack first."
-            )
+            raise _not_in_stack(reference)
         return found
 
     def _found(self, reference: Reference) -> Resource:
@@ -127,6 +124,10 @@ class Attributes:
                 return referred
             within = {each.name: each for each in kind.scope_arguments}
             if scope.keys() <= within.keys():
+                if "stack" in reference.scope:
+                    namesakes = reader.matches(kind.name, reference.name)
+                    if all(mark_of(each, "stack") != stack for each in namesakes):
+                        raise _not_in_stack(reference)
                 names = Resolver(lambda kind, name, where: reader.ref(kind, name, **where).resource)
                 where = {
                     each.key: names.names(each.ref, str(scope[key]))
@@ -141,3 +142,11 @@ class Attributes:
                 return reader.call(f"{kind.name}.get", name=found["id"]) or found
             got = reader.call(f"{kind.name}.get", name=reference.name, **scope)
             return got or reader.ref(kind.name, reference.name).resource
+
+
+def _not_in_stack(reference: Reference) -> NotFound:
+    return NotFound(
+        f"The stack {reference.scope['stack']} has no {registry.noun_of(reference.kind)} with the "
+        f"name or id {reference.name!r}. Check the spelling and the region, or apply that "
+        "stack first."
+    )

@@ -19,7 +19,7 @@ from salt_ext.core import gate, registry
 from salt_ext.core.arguments import explain
 from salt_ext.core.connection import Work
 from salt_ext.core.deferred import Reference, references_in
-from salt_ext.core.errors import CloudError, InputError
+from salt_ext.core.errors import Ambiguous, CloudError, InputError
 from salt_ext.core.fields import Ref
 from salt_ext.core.kind import Kind
 from salt_ext.core.operation import Found
@@ -142,8 +142,16 @@ class _Exposed:
 
     def _of_stack(self, cloud: Any, stack: str, given: dict[str, Any]) -> Any:
         """Call ``get`` or ``list`` as that stack would, and return only what the stack owns."""
+        assert self.kind
         with cloud.working(Work({"stack": stack})):
-            found = self._method(cloud, **self._with_resources(cloud, given))
+            try:
+                found = self._method(cloud, **self._with_resources(cloud, given))
+            except Ambiguous:
+                # The namesakes of other stacks are no answer, however many there are.
+                namesakes = self.kind.find(cloud, [given["name"]]) if "name" in given else []
+                if not namesakes or any(mark_of(each, "stack") == stack for each in namesakes):
+                    raise
+                return None
         if isinstance(found, list):
             return [each for each in found if mark_of(each, "stack") == stack]
         return found if found and mark_of(found, "stack") == stack else None

@@ -1,5 +1,7 @@
 """Each kind's own example through the runner, with no more rights than infra.policy gives."""
 
+from collections import Counter
+
 import pytest
 
 from tests.kinds.examples import KINDS, example, sls
@@ -40,3 +42,19 @@ def test_a_kind_is_exported_and_pruned(cloud, infra, kind):
     infra.ok("apply", ANCHOR, prune=True, confirm=True, delete_data=True)
     left = [each for each in cloud.leftovers() if not each.startswith(_DELETED_LATER)]
     assert left and all("anchor" in each for each in left), left
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_kind_is_found_and_destroyed_by_the_name_of_its_stack(cloud, infra, kind):
+    *needs, own = example(kind)
+    states = sls([*needs, own.but(**_SPELT_OUT.get(kind, {}))])
+    assert infra.ok("validate", states)["faults"] == []
+    infra.ok("apply", states, stack="blue")
+    where = {"providers": kind.partition("_")[0]}
+    (stack,) = infra.ok("stacks", **where)["stacks"]
+    report = infra.ok("destroy", stack="blue", confirm=True, delete_data=True, **where)
+    assert kind in stack["kinds"] and stack["kinds"] == Counter(
+        it["kind"] for it in report["states"]
+    )
+    assert [each for each in cloud.leftovers() if not each.startswith(_DELETED_LATER)] == []

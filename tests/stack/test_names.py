@@ -27,6 +27,7 @@ def vpcs(cloud, infra):
 def test_get_and_list_take_a_stack(vpcs, salt):
     assert salt("aws_vpc.get", "main", stack="green")["id"] == vpcs["green"]
     assert salt("aws_vpc.get", "main", stack="red") is None
+    assert salt("aws_subnet.get", "a", stack="red") is None
     assert salt("aws_subnet.get", "a", vpc="main", stack="blue")["vpc_id"] == vpcs["blue"]
     assert [each["id"] for each in salt("aws_vpc.list", stack="blue")] == [vpcs["blue"]]
     for unset in (None, "", "None"):
