@@ -274,10 +274,10 @@ def _allows_all(rule: Entry) -> bool:
 
 def _listed_by_others(reader: Reader, wanted: AclArgs, acl: Resource) -> Iterator[str]:
     """Yield the ids of the subnets in the ACL's VPC that another ACL's state of this run lists."""
-    for state in reader.run.siblings():
-        vpcs = named_in(state, ("vpc",))
+    for state in reader.other_states(NetworkAcl.name, "present"):
+        vpcs = named_in(state.arguments, ("vpc",))
         here = all(reader.matches("aws_vpc", each, id=acl["vpc_id"]) for each in vpcs)
-        same_region = state.get("region") == reader.run.chunk.get("region")
-        if here and same_region and str(state["name"]).strip() != wanted.name:
-            for name in named_in(state, ("subnets",)):
+        region = str(state.arguments.get("region") or "").strip().lower() or None
+        if here and region == wanted.region and state.name != wanted.name:
+            for name in named_in(state.arguments, ("subnets",)):
                 yield from (each["id"] for each in reader.matches("aws_subnet", name))
