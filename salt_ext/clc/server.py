@@ -68,9 +68,9 @@ class Server(ServerFunctions):
         name = wanted.name.lower()
         if wanted.exact_count is None:
             return reader.matches(self.name, name, group_id=wanted.group)
-        planned = reader.run.test and reader.matches(self.name, name, group_id=wanted.group)
+        planned = (it for it in reader.planned(self.name, name) if it["group_id"] == wanted.group)
         real = [each for each in _members(reader, wanted.group) if each["name"] == name]
-        return real + [each for each in planned or () if is_planned(each["id"])]
+        return real + [each for each in planned if is_planned(each["id"])]
 
     def find_reference(self, reader: Reader, reference: Reference) -> Resource | None:
         group = reference.scope.get("group")

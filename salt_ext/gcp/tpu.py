@@ -110,13 +110,12 @@ class Tpu(TpuFunctions):
         gcp = cast(Project, reader.cloud)
         wanted = wanted.but(api_version=gcp.version, zone=gcp.zone)
         wanted.check_version(gcp.version)
-        found, notes = next(iter(planner.to_manage(self, reader, wanted)), None), []
+        found = next(iter(planner.to_manage(self, reader, wanted)), None)
         if found and found["state"] in PASSING:
             if not wanted.wait and found["state"] != "DELETING":
                 _check_marks(reader, wanted, found)
                 return Plan([], found, notes=[f"It is still {found['state']}."])
-            if reader.run.test:
-                notes.append(f"It is {found['state']} now; a real run waits for that to end.")
+            reader.foretell(f"It is {found['state']} now; a real run waits for that to end.")
             found = reader.settle("gcp_tpu.settle", _at_rest(found), name=wanted.name)
             reader.subjects = [found] if found else []
         if found and wanted.metadata and not is_planned(found["id"]):
@@ -128,7 +127,7 @@ class Tpu(TpuFunctions):
         self._check(reader, wanted, found, steps)
         found = found and {key: value for key, value in found.items() if key != "metadata_drift"}
         claims = self.claims(wanted, {"id": f"{gcp.parent}/nodes/{wanted.name}"})
-        return Plan(steps, found, notes=notes + ([] if steps else _remarks(found)), claims=claims)
+        return Plan(steps, found, notes=[] if steps else _remarks(found), claims=claims)
 
     def _check(
         self, reader: Reader, wanted: TpuArgs, found: Resource | None, steps: list[Step]

@@ -22,7 +22,7 @@ def test_a_life_under_lag_throttling_lost_replies_and_a_kill(cloud, salt_call, m
 
     run.killed(cloud, "tpu.create_node", "gcp_tpu.present", name="first", **vm)
     assert run("gcp_tpu.present", name="first", **vm)["changes"] == {}
-    assert (held(), cloud.writes()) == (["READY"], ["tpu.create_node"])
+    assert (held(), cloud.writes()) == (["READY"], ["tpu.create_node", "tpu.patch_node"])
     cloud.tpu.remove_node("first")
 
     faults = [cloud.drop_reply(f"tpu.{name}") for name in writes]

@@ -1,7 +1,6 @@
 """Public certificates."""
 
 import dataclasses
-import functools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Annotated, Any, ClassVar
 
@@ -230,11 +229,11 @@ class Certificate(AwsKind[CertificateArgs]):
                 f"Certificate {label(found)} can be replaced only once the new one is issued. "
                 "Give `validation_zone`, or `wait: True` if you keep its records elsewhere."
             )
-        declares = functools.partial(reader.run.declares, BALANCER, stack=wanted.stack or "")
         return [
             each
             for each in self.blockers(reader, wanted, found)
-            if each["kind"] != BALANCER or not any(map(declares, (each["name"], each["id"])))
+            if each["kind"] != BALANCER
+            or not reader.is_declared(BALANCER, each["name"], each["id"])
         ]
 
     def planned(self, wanted: CertificateArgs) -> Resource:

@@ -9,7 +9,6 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from salt_ext.aws.arguments import Tagged, spelled
 from salt_ext.aws.elbv2 import kind as balancing
 from salt_ext.aws.elbv2.kind import HOME, Port, Scheme
-from salt_ext.aws.nulls import NullAware
 from salt_ext.core.arguments import Model
 from salt_ext.core.fields import Api, Fixed, Grants, Place, Ref, Required
 from salt_ext.core.resource import Resource
@@ -152,7 +151,7 @@ def unmet(given: Mapping[str, Any], found: Resource) -> dict[str, Any]:
     }
 
 
-class ClassicArgs(Tagged, NullAware):
+class ClassicArgs(Tagged):
     never_null = ("scheme",)
 
     listeners: Annotated[Listeners | None, Required, Grants([])] = None

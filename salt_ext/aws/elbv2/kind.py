@@ -11,7 +11,6 @@ from salt_ext.aws.arguments import chunks
 from salt_ext.aws.calls import Tagging
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.kind import AwsKind, W
-from salt_ext.aws.nulls import NullAware
 from salt_ext.core.details import detail
 from salt_ext.core.errors import InputError
 from salt_ext.core.fields import Ref
@@ -102,8 +101,7 @@ class BalancingKind(AwsKind[W]):
 
     def plan_absent(self, reader: Reader, wanted: W, matches: list[Resource]) -> Plan:
         """A template may leave ``zones`` empty beside ``subnets``, so one place is enough."""
-        assert isinstance(wanted, NullAware)
-        empty = wanted.written_empty(*self.places)
+        empty = [name for name in self.places if name in reader.nulls(self.name)]
         if matches and empty and not wanted.given(*self.places):
             raise InputError(
                 f"`{empty[0]}` is empty, so this state could delete a {self.noun} that it does "

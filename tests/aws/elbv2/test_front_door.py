@@ -15,7 +15,7 @@ shop.test: aws_dns_zone.present
 """
 # In an order that only the references can put right.
 FRONT = """
-www.shop.test:
+store.shop.test:
   aws_dns_record.present: [zone: shop.test, type: A, alias: {load_balancer: front}]
 old.shop.test:
   aws_dns_record.present:

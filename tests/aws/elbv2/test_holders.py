@@ -14,7 +14,7 @@ def test_a_target_group_stays_while_an_undeclared_balancer_uses_it(cloud, front)
 
     for name in ("blue", "green"):
         assert "load balancer front" in front.refused("aws_target_group.absent", name)
-    moved = {"vpc": "main", "port": 81, "replace": True}
+    moved = {"vpc": "main", "protocol": "TCP", "replace": True, "adopt": True}
     assert "load balancer front" in front.refused("aws_target_group.present", "green", **moved)
 
     front.converge("aws_load_balancer.present", "front", listeners=listener | {"rules": []})

@@ -191,18 +191,18 @@ def declared(*names, values="192.0.2.1"):
     return {f"{each}.shop.test": state(PRESENT, values=values, **A) for each in names}
 
 
-def remake_by_hand(front):
-    front.put_record(WWW, "A", "192.0.2.1", action="DELETE")
-    front.put_record(WWW, "A", "192.0.2.9")
+def remake_by_hand(front, name=WWW):
+    front.put_record(name, "A", "192.0.2.1", action="DELETE")
+    front.put_record(name, "A", "192.0.2.9")
 
 
 def test_a_prune_leaves_a_record_that_was_remade_by_hand(front, infra):
-    infra.ok("apply", declared("www", "old", "a", "b", "c"), stack="blue")
-    remake_by_hand(front)
+    infra.ok("apply", declared("remade", "old", "a", "b", "c"), stack="blue")
+    remake_by_hand(front, "remade.shop.test")
 
     infra.ok("apply", declared("a", "b", "c"), stack="blue", prune=True)
 
-    assert [each["Name"].partition(".")[0] for each in front.records()] == ["a", "b", "c", "www"]
+    assert [it["Name"].partition(".")[0] for it in front.records()] == ["a", "b", "c", "remade"]
 
 
 @pytest.mark.parametrize("options", [{}, {"stack": "blue"}], ids=["alone", "stack"])

@@ -7,7 +7,6 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from salt_ext.aws.arguments import Tagged, spelled
 from salt_ext.aws.elbv2.kind import HOME, Attributes, Port, Scheme
 from salt_ext.aws.elbv2.load_balancer import forms
-from salt_ext.aws.nulls import NullAware
 from salt_ext.core.arguments import Model
 from salt_ext.core.errors import InputError
 from salt_ext.core.fields import Api, Fixed, Grants, Place, Ref, Required
@@ -217,7 +216,7 @@ class Listener(Action):
         raise InputError(f"Bad listener on port {self.port}: {reason}.")
 
 
-class BalancerArgs(Tagged, NullAware):
+class BalancerArgs(Tagged):
     never_null = ("scheme",)
 
     vpc: Annotated[Name | None, HOME, Place] = None

@@ -9,7 +9,6 @@ from pydantic import AfterValidator, BeforeValidator, model_validator
 from salt_ext.aws.arguments import Tagged, spelled, to_api
 from salt_ext.aws.client import Reply
 from salt_ext.aws.elbv2.kind import HOME, Attributes, Port
-from salt_ext.aws.nulls import NullAware
 from salt_ext.core.arguments import Model
 from salt_ext.core.deferred import UNKNOWN
 from salt_ext.core.fields import Api, Fixed, Grants, Place, Ref
@@ -100,7 +99,7 @@ class Settings(Model):
             self.require("create a target group", "vpc", "port")
 
 
-class TargetGroupArgs(Settings, Tagged, NullAware):
+class TargetGroupArgs(Settings, Tagged):
     deregistration_delay: Count | None = None
     """Seconds that a leaving target is drained for."""
     attributes: Attributes | None = None

@@ -151,7 +151,11 @@ class TargetGroup(V2Kind[TargetGroupArgs]):
         return plan
 
     def planned(self, wanted: TargetGroupArgs) -> Resource:
-        parts = {"health_check": plain(wanted.health_check) or {}, "attributes": {}, "targets": []}
+        parts: Resource = {
+            "health_check": plain(wanted.health_check) or {},
+            "attributes": {},
+            "targets": [],
+        }
         return super().planned(wanted) | parts | {"protocol": wanted.protocol or "HTTP"}
 
     def plan_create(self, wanted: TargetGroupArgs) -> Iterator[Step]:

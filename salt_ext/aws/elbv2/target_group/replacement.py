@@ -186,7 +186,6 @@ def _check(
 
 def _may_move(reader: Reader, user: Resource) -> bool:
     """Whether a user of the group is this stack's or, in no stack, salt-ext's or the run's."""
-    stack = reader.cloud.stack
     if owner := mark_of(user, "stack"):
-        return owner == stack
-    return is_ours(user) or reader.run.declares(user["kind"], user["name"], stack or "")
+        return owner == reader.cloud.stack
+    return is_ours(user) or reader.is_declared(user["kind"], user["name"], user["id"])

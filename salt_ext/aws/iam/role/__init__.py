@@ -64,7 +64,7 @@ class Role(RoleFunctions):
 
         def arn(name: str) -> str:
             value = next((each for each in known if each and is_policy(each, name)), None)
-            if not value and (reader.key(POLICY), name) in reader.run.history.made:
+            if not value and reader.planned(POLICY, name):
                 return reader.ref(POLICY, name)
             value = value or reader.call("aws_iam_role.policy_arn", policy=name)
             return Resolved.to({"id": value}, name)

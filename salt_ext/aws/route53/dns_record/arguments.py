@@ -7,7 +7,6 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field, model_validator
 
 from salt_ext.aws.arguments import AwsArguments, spelled
-from salt_ext.aws.nulls import NullAware
 from salt_ext.aws.route53.names import DomainName, RecordType, ZoneName, bare, canonical
 from salt_ext.aws.route53.record_sets import Key, parse_id
 from salt_ext.core.arguments import Model
@@ -78,7 +77,7 @@ class Alias(Model):
         return spellings[ipv6:], balancer["hosted_zone_id"]
 
 
-class RecordArgs(AwsArguments, NullAware):
+class RecordArgs(AwsArguments):
     name: DomainName
     """The record's full name; or its id, which holds the zone, the type and the set identifier."""
     zone: Annotated[ZoneName, Ref("aws_dns_zone")]

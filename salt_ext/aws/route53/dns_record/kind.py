@@ -101,12 +101,7 @@ class Record(Operations):
     def _namesakes(self, reader: Reader, name: str, zone: Resource) -> list[Resource]:
         """The records of all types, as the earlier states of a dry run would leave them."""
         held = _held(reader, name, zone["id"])
-        made = reader.run.history.made.get((reader.key(self.name), name), ())
-        made = [
-            it
-            for it in made
-            if it["zone_id"] == zone["id"] and not reader.is_gone(self.name, it["id"])
-        ]
+        made = [it for it in reader.planned(self.name, name) if it["zone_id"] == zone["id"]]
         return list({key_of(each): each for each in (*held, *made)}.values())
 
     def selected(self, reader: Reader, wanted: RecordArgs) -> list[Resource]:
@@ -185,9 +180,8 @@ class Record(Operations):
             return step
         names = ", ".join(_described(each) for each in rivals)
         if not wanted.replace:
-            raise InputError(
-                f"Route 53 does not allow this record beside {names}. Remove that first, or set "
-                "`replace: True` to swap them in one change."
+            raise InputError(f"Route 53 does not allow this record beside {names}.").allowed_by(
+                "replace", "Remove that first, or set `replace: True` to swap them in one change."
             )
         # The gate lets a stack replace what salt-ext made outside any stack. No state names these.
         if wanted.stack and not wanted.adopt and not all(mark_of(it, "stack") for it in rivals):
@@ -260,7 +254,7 @@ class Record(Operations):
             # It counts as made by hand, so only a state that names it outright deletes it.
             del each["copied_marks"]
         plan = planner.absent(self, reader, wanted)
-        if plan.steps and wanted.written_empty("values"):
+        if plan.steps and "values" in reader.nulls(self.name):
             raise InputError(
                 "`values` is empty, so this state could delete a record that it does not mean. "
                 "Give the values or, to delete it whatever it holds, leave `values` out."
