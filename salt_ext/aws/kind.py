@@ -468,9 +468,6 @@ class AwsKind(Kind[Account, W]):
         tags = [self.tag_calls.add, self.tag_calls.remove] if self.tag_calls else []
         return [*creates, *tags, *self.calls]
 
-    def delegated(self, aws: Account, given: Mapping[str, Any], purpose: str) -> list[str]:
-        return []  # transitional
-
     # Helpers: waiting
 
     def wait(

@@ -6,6 +6,7 @@ from typing import Any
 from salt_ext.aws import lease_store, permissions, tag_index
 from salt_ext.aws.client import Account
 from salt_ext.aws.control import ledger
+from salt_ext.aws.control.resource import AnyResource
 from salt_ext.aws.ec2.launch.bootstrap import ENROLMENT
 from salt_ext.core import registry
 from salt_ext.core.resource import Resource, Where
@@ -72,7 +73,8 @@ def delegated(
     aws: Account, kind_name: str, given: Mapping[str, Any], removes: bool
 ) -> list[tuple[str, str]]:
     """Return the purpose and the name of each action that depends on a state's values."""
-    kind: Any = registry.kind(kind_name)
+    if not isinstance(kind := registry.kind(kind_name), AnyResource):
+        return []
     purposes = ("read", "delete") if removes else ("read", "create", "delete")
     return [(purpose, it) for purpose in purposes for it in kind.delegated(aws, given, purpose)]
 
