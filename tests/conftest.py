@@ -17,7 +17,7 @@ os.environ["NO_GCE_CHECK"] = "true"
 
 from salt_ext.core import clock as core_clock
 from salt_ext.sandbox import FastClock, Sandbox
-from tests.support import permissions
+from tests.support import gate, permissions
 from tests.support.cli import Cli
 from tests.support.environment import start_afresh
 from tests.support.in_process import InProcess
@@ -81,8 +81,10 @@ def minion(warm_minion, cloud, monkeypatch):
     warm_minion.forget()
     warm_minion.pillar = {"image": cloud.image, "public_key": PUBLIC_KEY}
     undeclared = permissions.watch(cloud, warm_minion, monkeypatch)
+    bypassed = gate.watch(cloud, warm_minion, monkeypatch)
     yield warm_minion
     assert not undeclared, "declare these calls in the kind"
+    assert not bypassed, "declare what these delete in the step, or with `destroys`"
 
 
 @pytest.fixture
