@@ -85,15 +85,6 @@ def leave(
     reader.cloud.work.left[found["id"]] = shown | {"reason": text, "ours": ours}
 
 
-def check_delete(noun: str, found: Resource) -> None:
-    """Refuse the direct call of a function that does not yet declare what it destroys."""
-    if mark_of(found, "protect"):
-        raise InputError(
-            f"The {noun} {label(found)} is protected. To delete or replace it, declare it with "
-            "`protect: False`."
-        )
-
-
 def _why_not_deleted(reader: Reader, wanted: Arguments, found: Resource) -> str:
     """Return why ``absent`` may not delete a resource without ``adopt``, or nothing if it may."""
     owner = owner_of(reader, wanted, found)
