@@ -103,7 +103,13 @@ def with_attributes(
         resolved = attributes.resolved(removing)
     except CloudError as error:
         return Outcome(failure(name, error), error)
-    nothing = {"name": name, "result": True, "changes": {}, "resource": None, "action": None}
+    nothing: StateReturn = {
+        "name": name,
+        "result": True,
+        "changes": {},
+        "resource": None,
+        "action": None,
+    }
     if resolved is None:
         return Outcome(nothing | {"comment": "What it refers to is gone, so it is absent."})
     if attributes.about_itself and not run.test:
