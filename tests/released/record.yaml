@@ -1836,9 +1836,9 @@ attributes:
   aws_rds_instance: address arn auto_minor_upgrade backup_retention_days backup_window character_set
     cluster copy_tags_to_snapshot database deletion_protection domain domain_role encrypted engine
     engine_version id instance_class iops kms_key license_model maintenance_window max_storage monitoring_interval
-    monitoring_role multi_az name option_group parameter_group parameters password pending port public
-    replica_of resource_id secret_arn security_group_ids state storage storage_type subnet_group subnet_ids
-    tags username vpc_id zone
+    monitoring_role multi_az name option_group parameter_group parameters pending port public replica_of
+    resource_id secret_arn security_group_ids state storage storage_type subnet_group subnet_ids tags
+    username vpc_id zone
   aws_rds_parameter_group: arn description family id name parameters tags
   aws_rds_subnet_group: arn description id name subnet_ids tags vpc_id
   aws_resource: arn id identifier in_ledger name properties tags type

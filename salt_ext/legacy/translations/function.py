@@ -6,6 +6,7 @@ deployed, and a ``ZipFile`` passes through a bucket that lasts for the one reque
 """
 
 import hashlib
+from collections.abc import Callable
 from typing import Annotated, Any, ClassVar
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -14,7 +15,7 @@ from salt_ext.aws.control.resource import AnyResource, ResourceArgs
 from salt_ext.core.deferred import Reference
 from salt_ext.core.plan import Plan, Step, change, is_planned
 from salt_ext.core.reader import Reader
-from salt_ext.core.resource import Resource, digest
+from salt_ext.core.resource import Resource, digest, is_ours
 from salt_ext.core.values import Count, Many, Name, Text, account_id
 from salt_ext.legacy.arguments import AsText, MaybeJson, OldModel, OldState
 from salt_ext.legacy.job import Job
@@ -115,7 +116,21 @@ class Absent(OldState):
         return f"salt-ext-code-{digest(*place)[:24]}"
 
     def perform(self, job: Job) -> None:
+        if job.reader().select(_Function.name, names=[self.function], type=FUNCTION):
+            # They would go with the function, but our records of them would stay.
+            self._revoke(job, is_ours)
         job.converge(_Function(self.staging(job)), "absent", self.function, {"type": FUNCTION})
+
+    def _revoke(self, job: Job, goes: Callable[[Resource], bool]) -> None:
+        """Remove some of the function's permissions, unless native states manage permissions."""
+        others = job.run.history.of_kind(_Function.name)
+        if any(each.written.get("type") == PERMISSION for each in others):
+            return
+        parent = {"FunctionName": self.function}
+        for found in job.reader().select(_Function.name, type=PERMISSION, properties=parent):
+            if goes(found):
+                part = f"Permissions[{found['identifier'].rpartition('|')[2]}]"
+                job.converge(AnyResource(), "absent", found["id"], part=part)
 
 
 class Present(Absent):
@@ -177,20 +192,14 @@ class Present(Absent):
 
     def _permit(self, job: Job, permissions: dict[str, Permission], exists: Any) -> None:
         """Cloud Control chooses a statement's id, so one is known by what it grants."""
-        parent = {"FunctionName": self.function}
         for sid, each in permissions.items():
             target = ":".join(filter(None, (self.function, each.Qualifier)))
             granted = each.given(*_GRANT)
             native = {"properties": {"FunctionName": target, **granted}, "key": [*granted]}
             name, part = f"{self.function}-{sid}", f"Permissions[{sid}]"
             job.converge(_Permission(each), "present", name, {"type": PERMISSION, **native}, part)
-        others = job.run.history.of_kind(_Function.name)
-        if not exists or any(each.written.get("type") == PERMISSION for each in others):
-            return
-        for found in job.reader().select(_Function.name, type=PERMISSION, properties=parent):
-            if not any(each.is_(found) for each in permissions.values()):
-                part = f"Permissions[{found['identifier'].rpartition('|')[2]}]"
-                job.converge(AnyResource(), "absent", found["id"], part=part)
+        if exists:
+            self._revoke(job, lambda found: not any(it.is_(found) for it in permissions.values()))
 
 
 class _Permission(AnyResource):
