@@ -224,8 +224,8 @@ class Group(api.ScalingKind[GroupArgs]):
 
     def lost_by_update(self, aws: Account, name: str, **given: Any) -> list[tuple[str, Resource]]:
         """Return the members that a direct call of ``update`` may end, by lowering the sizes."""
-        group = self.need(aws, name)
-        after = group | sizes.clamped(group | Settings.check(given).given(*sizes.SIZES))
+        wanted, group = Settings.check(given), self.need(aws, name)
+        after = group | sizes.clamped(group | wanted.given(*sizes.SIZES))
         return members.as_parts(aws, members.at_risk(group) if members.leaving(after) else [])
 
     @operation(
