@@ -12,6 +12,7 @@ import re
 import shlex
 import shutil
 from dataclasses import dataclass, field
+from unittest import mock
 
 from salt_ext.sandbox import Faults
 from salt_ext.sandbox.cloud import ALWAYS
@@ -331,14 +332,13 @@ class History:
 
 def trial(cloud, minion, infra, seed):
     begin(cloud, minion, Faults(seed=seed, lag=seed % 2))
-    history, roots = History(cloud, minion, infra, seed), infra.opts["file_roots"]
-    infra.opts["file_roots"] = {name: [str(it)] for name, it in history.folders.items()}
+    history = History(cloud, minion, infra, seed)
+    roots = {name: [str(it)] for name, it in history.folders.items()}
     try:
-        history.live()
-        history.take_down()
+        with mock.patch.dict(infra.opts, file_roots=roots):
+            history.live()
+            history.take_down()
     except AssertionError as error:
         raise AssertionError("\n".join([str(error), "The history:", *history.log])) from None
-    finally:
-        infra.opts["file_roots"] = roots
     assert not cloud.crashes, cloud.crashes
     return True

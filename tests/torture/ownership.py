@@ -1,5 +1,7 @@
 """Accidents of a stack: in a prune, and under the lock."""
 
+from unittest import mock
+
 from salt_ext.sandbox import Faults
 from tests.support.minion import EXAMPLES
 from tests.support.stack import check_network
@@ -20,7 +22,9 @@ def _prune(cloud, minion, infra, write):
     cloud.faults.lag = 1
 
     def prune():
-        return infra.ok("apply", kept, prune=True, delete_data=True, **BLUE)
+        # Beside the examples, which declare them too, the orphans would be held back.
+        with mock.patch.dict(infra.opts, file_roots={"base": [str(infra.states)]}):
+            return infra.ok("apply", kept, prune=True, confirm=True, delete_data=True, **BLUE)
 
     if not minion.killed(cloud, "*", prune, when=is_write, skip=write):
         return False
