@@ -228,7 +228,7 @@ class AwsKind(Kind[Account, W]):
     def delete_and_wait(self, aws: Account, found: Resource) -> Resource:
         what = f"delete {self.noun} {label(found)}"
         # NotFound means "deleted" only once the resource is too old to be missed by a call.
-        sure_at = clock.now() + max(self.new_for(aws, found["id"]), min(GRACE, aws.window))
+        sure_at = clock.now() + max(self.lag_left(aws, found["id"]), min(GRACE, aws.window))
 
         def accepted() -> None:
             late = clock.now() >= sure_at
@@ -493,7 +493,7 @@ class AwsKind(Kind[Account, W]):
         def poll(ids: list[str]) -> Mapping[str, Reply]:
             return self.poll(aws, config, [by_id[each] for each in ids], seen)
 
-        pace = Pace(f"{self.called(resources)} (waiter {name})", aws.patience(self.timeout))
+        pace = Pace(f"{self.label_of(resources)} (waiter {name})", aws.patience(self.timeout))
         try:
             waiters.run(name, config, list(by_id), poll, pace)
         except waiters.Failed as error:
@@ -515,7 +515,7 @@ class AwsKind(Kind[Account, W]):
         if waiter or self.deletion.waiter:
             self.wait_all(aws, waiter or self.deletion.waiter, resources)
         else:
-            aws.wait(f"{self.called(resources)} to go", probe, self.timeout)
+            aws.wait(f"{self.label_of(resources)} to go", probe, self.timeout)
         self.note_gone(aws, resources, for_good=waiter is None and not self.deletion.restorable)
 
     def until_shown(self, aws: Account, found: Resource, wanted: W, *fields: str) -> Resource:

@@ -11,27 +11,27 @@ from salt_ext.core.wait import NotYet, within
 @dataclass(frozen=True)
 class Superseded:
     kind: str
-    mark: Callable[[Resource], str]
+    fingerprint: Callable[[Resource], str]
     """The part of a view that tells it from a later one."""
     describe: Callable[[Account, list[str]], list[Resource]]
 
-    def marks(self, aws: Account, resource: Resource) -> tuple[float, list[str]]:
-        """How long ago they were noted, and the marks."""
+    def recall(self, aws: Account, resource: Resource) -> tuple[float, list[str]]:
+        """Return how long ago the superseded fingerprints were noted, and those fingerprints."""
         age, note = aws.journal(self.kind).recall(f"superseded:{resource['id']}") or (0.0, {})
         return age, note.get("marks", [])
 
-    def note(self, aws: Account, resource: Resource, marks: Collection[str]) -> None:
-        aws.journal(self.kind).remember(f"superseded:{resource['id']}", {"marks": sorted(marks)})
+    def note(self, aws: Account, resource: Resource, outdated: Collection[str]) -> None:
+        aws.journal(self.kind).remember(f"superseded:{resource['id']}", {"marks": sorted(outdated)})
 
     def past(self, aws: Account, resource: Resource) -> Resource:
         """Read again while the view is a superseded one. Past the window it is taken as true."""
-        age, marks = self.marks(aws, resource)
-        if self.mark(resource) not in marks:
+        age, outdated = self.recall(aws, resource)
+        if self.fingerprint(resource) not in outdated:
             return resource
 
         def probe() -> Resource:
             for found in self.describe(aws, [resource["id"]]):
-                if self.mark(found) not in marks:
+                if self.fingerprint(found) not in outdated:
                     return found
             raise NotYet("as before the change")
 

@@ -205,7 +205,7 @@ class Finder(ABC, Generic[C]):
                 raise NotYet(summary(waiting))
             return [done[each["id"]] for each in resources]
 
-        return cloud.wait(f"{self.called(resources)} to {goal}", probe, self.timeout)
+        return cloud.wait(f"{self.label_of(resources)} to {goal}", probe, self.timeout)
 
     def note_gone(self, cloud: C, resources: Sequence[Resource], for_good: bool = True) -> None:
         """Journal that these were deleted, so that a stale read of them is not believed."""
@@ -216,7 +216,7 @@ class Finder(ABC, Generic[C]):
         if for_good:
             cloud.journal(self.name).gone(ids, [each.get("token") for each in resources])
 
-    def new_for(self, cloud: C, resource_id: str) -> float:
+    def lag_left(self, cloud: C, resource_id: str) -> float:
         """Return for how many more seconds a call may miss a resource that we have made."""
         births = [
             entry.at
@@ -232,7 +232,7 @@ class Finder(ABC, Generic[C]):
         advice = self.failed_states.get(state)
         return CloudError(f"{text.rstrip('.')}. {advice}" if advice else text)
 
-    def called(self, resources: Sequence[Resource]) -> str:
+    def label_of(self, resources: Sequence[Resource]) -> str:
         """Return what a message calls these resources."""
         if len(resources) == 1:
             return f"{self.noun} {label(resources[0])}"

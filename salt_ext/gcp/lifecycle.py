@@ -108,7 +108,7 @@ def delete(gcp: Project, found: Resource) -> None:
     check_alone(found)
     name, queued = found["name"], found["queued_resource"]
     path = gcp.path("queuedResources", queued) if queued else gcp.path("nodes", name)
-    window_end = clock.now() + finder().new_for(gcp, found["id"])
+    window_end = clock.now() + finder().lag_left(gcp, found["id"])
 
     def accepted() -> Json | None:
         try:

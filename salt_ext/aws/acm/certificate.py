@@ -307,7 +307,7 @@ class Certificate(AwsKind[CertificateArgs]):
 def _is_undelegated(aws: Account, zone_id: str) -> bool:
     """Whether salt-ext has only just made the zone, and no zone of the account is above it."""
     zones = registry.kind(ZONE)
-    if zones.new_for(aws, zone_id) <= 0:
+    if zones.lag_left(aws, zone_id) <= 0:
         return False
     name = zones.need(aws, zone_id)["name"]
     others = (it for it in zones.find(aws) if it["name"] != name and not it["private"])

@@ -150,6 +150,6 @@ class InternetGateway(Ec2Kind[GatewayArgs]):
             return gateway
         how = {"VpcId": gateway["vpc_id"], "done": ["Gateway.NotAttached"]}
         send = functools.partial(self.call, aws, "detach_internet_gateway", gateway, **how)
-        what = f"detach {self.called([gateway])}"
+        what = f"detach {self.label_of([gateway])}"
         removal.when_free(aws, what, send, lambda: self.holders(aws, gateway))
         return self.until(aws, gateway, "be detached", lambda found: not found["vpc_id"])

@@ -74,7 +74,7 @@ class Ec2Kind(AwsKind[W]):
             if each in pairs:
                 replies[each], seen[each] = self.reading.as_reply([pairs[each][0]]), pairs[each][1]
                 aws.saw([each] if self.alive(seen[each]) else [], self.name)
-            elif self.ended and self.new_for(aws, each):
+            elif self.ended and self.lag_left(aws, each):
                 # A dead one would be listed, so this new one is only not listed yet.
                 replies[each] = self.reading.as_reply([])
             else:

@@ -253,7 +253,7 @@ class Group(api.ScalingKind[GroupArgs]):
         mixed = wanted.mixed_instances_policy is not None or (
             group["mixed_instances"] and wanted.launch_template
         )
-        held = aws.wait(f"{self.called([group])} to show", described, aws.window) if mixed else {}
+        held = aws.wait(f"{self.label_of([group])} to show", described, aws.window) if mixed else {}
         params, late = self._request(aws, wanted, held)
         api.on_group(aws, "update_auto_scaling_group", group, lagging=late, **params)
         # Scaling may move the desired capacity at any moment, so that is not waited for.

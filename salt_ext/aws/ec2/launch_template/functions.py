@@ -116,7 +116,7 @@ class Functions(source.SourceKind[TemplateArgs], Ec2Kind[TemplateArgs]):
     def _changed(
         self, aws: Account, before: Resource, check: Callable[[Resource], bool]
     ) -> Resource:
-        _, earlier = self._old_versions.marks(aws, before)
+        _, earlier = self._old_versions.recall(aws, before)
         # The change may lead back to one of them.
         self._old_versions.note(aws, before, ())
         after = self.until(aws, before, check=check)

@@ -268,7 +268,7 @@ class RoleFunctions(IamKind[RoleArgs]):
         """IAM calls a principal invalid while the role behind it is new."""
         roles = documents.trusted_roles(trust)
         return lambda error: (
-            "Invalid principal" in str(error) and any(self.new_for(aws, it) > 0 for it in roles)
+            "Invalid principal" in str(error) and any(self.lag_left(aws, it) > 0 for it in roles)
         )
 
 
