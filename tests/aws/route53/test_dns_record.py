@@ -262,3 +262,14 @@ def test_a_name_with_no_room_for_marks_is_made_without_them(front):
     name = ".".join(["a" * 59] * 4) + ".shop.test"
     front.converge(PRESENT, name, values="192.0.2.1", **A)
     assert (front.values("A"), front.records("TXT")) == (["192.0.2.1"], [])
+
+
+def test_marks_without_a_record_are_believed_and_gain_one(front, apply, salt):
+    front.put_record(WWW, "A", "192.0.2.1")
+    front.put_record(f"_salt-ext-a.{WWW}", "TXT", '"sls=given"', '"stack=blue"', '"token=1"')
+    assert len(salt("aws_dns_record.owned", "blue")) == 1
+
+    assert apply(PRESENT, WWW, values="192.0.2.1", stack="blue", **A)["changes"] == {}
+    remake_by_hand(front)
+
+    assert salt("aws_dns_record.owned", "blue") == []
