@@ -64,3 +64,16 @@ def test_the_core_has_no_import_circle():
     order = list(graphlib.TopologicalSorter(graph).static_order())
 
     assert order.index("finder") < order.index("kind") < order.index("planner")
+
+
+@pytest.mark.parametrize(
+    ("layer", "forbidden"),
+    [
+        ("aws", r"^\s*(from|import) salt_ext\.minions\b"),
+        ("core", r"""["'](boto|__(id|sls|env|prereq|low|running)__)"""),
+        *((provider, r"\brun\.(test|chunk|siblings)\b") for provider in ("aws", "clc", "gcp")),
+        ("**", r"""\blocal(\[|\.get\()["']|\bin \w+\[["']comment["']\](?!\.)"""),
+    ],
+)
+def test_layers_talk_through_types(layer, forbidden):
+    assert offenders(layer, forbidden) == []
