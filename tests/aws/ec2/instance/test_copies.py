@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.minion import state
 from tests.support.stack import instance_of
 
 PRESENT, ABSENT = "aws_instance.present", "aws_instance.absent"
@@ -67,3 +68,26 @@ def test_a_launch_proves_itself_with_no_further_write(cloud, converge, machine, 
     converge(PRESENT, "web", stack="blue", **machine, **more)
 
     assert cloud.writes()[before:] == ["RunInstances"]
+
+
+@pytest.mark.cli
+@pytest.mark.slow
+def test_salt_call_ends_neither_a_copy_nor_a_strangers_machine(cloud, ec2, salt_call):
+    def count(number, **more):
+        fleet = {"image": cloud.image, "instance_type": "t3.micro", "exact_count": number}
+        return salt_call.highstate({"web": state(PRESENT, **fleet, **more)})
+
+    def launch(tags):
+        tagged = [{"ResourceType": "instance", "Tags": tags}]
+        reply = ec2.run_instances(
+            ImageId=cloud.image, MinCount=1, MaxCount=1, TagSpecifications=tagged
+        )
+        return reply["Instances"][0]["InstanceId"]
+
+    count(2).ok()
+    copy = launch(instance_of(cloud, cloud.true_ids("instance")[0])["Tags"])
+    count(0).ok()
+    theirs = launch([{"Key": "Name", "Value": "web"}])
+
+    assert "`adopt: True`" in count(0).failures["web"]
+    assert cloud.true_ids("instance") == sorted([copy, theirs])
