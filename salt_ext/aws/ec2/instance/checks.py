@@ -74,7 +74,9 @@ def launchable(reader: Reader, wanted: InstanceArgs, launch: Step, coexists: boo
         return
     # A denied DryRun is EC2's word that the launch would be denied, here after the old one has
     # gone. A plan may be made with other credentials than the run.
-    final = [] if coexists else reader.before_applying(lambda: ["UnauthorizedOperation"], [])
+    final: list[str] = (
+        [] if coexists else reader.before_applying(lambda: ["UnauthorizedOperation"], [])
+    )
     if _ask(reader, "of the new instance's launch", "check_launch", final, **arguments) is False:
         reader.cloud.warn("This cloud ignores DryRun: the instance that it launched was ended.")
 
