@@ -38,13 +38,15 @@ def test_a_replica_has_subnets_and_parameters_of_its_own(cloud, converge, apply,
     assert "used by database copy" in refusal(apply(ABSENT, "shop", delete_data=True))
 
 
-def test_the_arn_of_a_source_in_this_region_is_its_name(cloud, converge, unchanged, source):
+def test_the_arn_of_a_source_in_this_region_is_its_name(cloud, salt, unchanged, source):
     boldly = {"replace": True, "delete_data": True}
 
-    converge(PRESENT, "copy", replica_of=SOURCE_ARN, **boldly)
+    # A function leaves no record, which would otherwise learn the other spelling.
+    salt("aws_rds_instance.create", "copy", replica_of=SOURCE_ARN)
 
     assert database(cloud, "copy")["ReadReplicaSourceDBInstanceIdentifier"] == "shop"
-    unchanged(PRESENT, "copy", replica_of="shop", **boldly)
+    for spelling in (SOURCE_ARN, "shop"):
+        unchanged(PRESENT, "copy", replica_of=spelling, **boldly)
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ def test_a_value_that_yaml_or_jinja_may_have_changed_is_refused(cloud, highstate
 
     comment = highstate(sls).failures["shop"]
 
-    assert ("{literal: None}" if written == "None" else "it in quotes") in comment
+    assert ("{literal: None}" if written == "None" else "in quotes") in comment
     assert cloud.writes() == []
 
 
