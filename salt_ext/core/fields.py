@@ -9,7 +9,7 @@ import functools
 import inspect
 import re
 import typing
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -70,6 +70,11 @@ class Grants:
 
     none: Any
     """The checked value that takes it all away, such as ``[]``. A prune applies this."""
+    keys: Callable[[str], bool] | None = None
+    """
+    For a mapping of which only some keys grant: tells those. Each is then followed by itself,
+    under a name such as ``properties.Policies``, and ``none`` is the value for that key.
+    """
 
 
 class Mark(enum.Enum):

@@ -23,8 +23,12 @@ def granted_by(wanted: Arguments) -> set[str]:
     # A state that only adds to a list does not answer for the rest of that list.
     if not wanted.stack or getattr(wanted, "purge", True) is False:
         return set()
-    granting = (name for name, each in arguments_of(type(wanted)).items() if each.grants)
-    return set(wanted.given(*granting))
+    granted: set[str] = set()
+    for name, each in arguments_of(type(wanted)).items():
+        if each.grants and (value := getattr(wanted, name)) is not None:
+            grants = each.grants.keys
+            granted |= {f"{name}.{key}" for key in value if grants(key)} if grants else {name}
+    return granted
 
 
 def with_leftovers(
@@ -44,13 +48,15 @@ def with_leftovers(
         name: (sls, grants.none)
         for each in reader.subjects
         for name, sls in _abandoned(reader, wanted, each).items()
-        if name in arguments and (grants := arguments[name].grants)
+        if (argument := arguments.get(name.partition(".")[0])) and (grants := argument.grants)
     }
     if not abandoned or not run.state or run.state.module != kind_name:
         return plan
     changes, leftovers, cleared = merged(step.changes for step in plan.steps), [], {}
     for name, (sls, nothing) in sorted(abandoned.items()):
-        clearing = merged(step.changes for step in plan_with({name: nothing}).steps)
+        clearing = merged(
+            step.changes for step in plan_with(_as_arguments(wanted, {name: nothing})).steps
+        )
         if not (held := {key: it["old"] for key, it in clearing.items() if changes.get(key) != it}):
             continue
         entry = {"kind": kind_name, "id": reader.subjects[0]["id"], "name": wanted.name}
@@ -62,10 +68,20 @@ def with_leftovers(
             entry["needs_retire"] = sls
         leftovers.append(entry)
     if cleared and run.options.prune:
-        plan = plan_with(cleared)
+        plan = plan_with(_as_arguments(wanted, cleared))
     plan.leftovers += leftovers
     plan.released = abandoned.keys() - {each["argument"] for each in leftovers}
     return plan
+
+
+def _as_arguments(wanted: Arguments, values: Mapping[str, Any]) -> dict[str, Any]:
+    """Return values for arguments and for keys of arguments, as whole arguments."""
+    arguments: dict[str, Any] = {}
+    for path, value in values.items():
+        name, _, key = path.partition(".")
+        others = arguments.get(name) or getattr(wanted, name) or {}
+        arguments[name] = {**others, key: value} if key else value
+    return arguments
 
 
 def describe(leftovers: Sequence[Mapping[str, Any]], pruning: bool) -> Iterator[str]:

@@ -219,7 +219,7 @@ class Run:
             str(each.sls)
             for name in {own.name, *filter(None, names)}
             for each in self.history.named(own.module, name.strip())
-            if argument in each.written
+            if _may_give(each.written, argument)
             and all(each.written.get(key, value) == value for key, value in place.items())
         }
 
@@ -250,3 +250,11 @@ class Run:
 
 def tag_of(chunk: Chunk) -> str:
     return "{state}_|-{__id__}_|-{name}_|-{fun}".format_map(chunk)
+
+
+def _may_give(written: Mapping[str, Any], argument: str) -> bool:
+    """``argument`` may be a key of a mapping, as in ``properties.Policies``. Text may hold any."""
+    name, _, key = argument.partition(".")
+    if not key or not isinstance(written.get(name), Mapping):
+        return name in written
+    return key in written[name]

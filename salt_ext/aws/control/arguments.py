@@ -1,22 +1,25 @@
 """The arguments of an ``aws_resource`` state, and what they mean once the schema is read."""
 
-from dataclasses import replace
+import itertools
+from collections.abc import Iterator
 from typing import Annotated
 
 from pydantic import Field, PrivateAttr
 
 from salt_ext.aws.arguments import Tagged
 from salt_ext.aws.client import Account
-from salt_ext.aws.control.declared import Declared, type_in
+from salt_ext.aws.control import known
+from salt_ext.aws.control.attributes import referred_secrets
+from salt_ext.aws.control.declared import REMOVED, Declared, type_in
 from salt_ext.aws.control.functions import TypeName
 from salt_ext.aws.control.observed import Observed
-from salt_ext.aws.control.schema import Schema, schema_of
+from salt_ext.aws.control.schema import Json, Schema, schema_of
 from salt_ext.aws.control.values import checks
 from salt_ext.aws.control.values.place import Place
 from salt_ext.aws.control.values.spelling import is_arn
 from salt_ext.core.deferred import UNKNOWN
 from salt_ext.core.errors import InputError
-from salt_ext.core.fields import Selector
+from salt_ext.core.fields import Grants, Selector
 from salt_ext.core.resource import Resource
 from salt_ext.core.values import Document, Many, Name
 
@@ -24,7 +27,9 @@ from salt_ext.core.values import Document, Many, Name
 class ResourceArgs(Tagged):
     type: Annotated[TypeName | None, Selector] = None
     """As CloudFormation names it, such as `AWS::Lambda::Function`."""
-    properties: Annotated[Document | None, Selector] = Field(None, repr=False)
+    properties: Annotated[Document | None, Selector, Grants(REMOVED, known.grants_access)] = Field(
+        None, repr=False
+    )
     """As CloudFormation names them. Those that are left out are unmanaged."""
     key: Annotated[Many[Name] | None, Selector] = None
     """To find an existing one that has no name: the properties that tell it from all others."""
@@ -63,6 +68,9 @@ class ResourceArgs(Tagged):
             raise InputError(f"The type {schema.type} has no tags of the usual form. Drop `tags`.")
         tags = tags if schema.tag_property else None
         wanted = self.but(type=schema.type, key=key, properties=declared.properties, tags=tags)
+        wanted = wanted.but(
+            sensitive=[*(self.sensitive or ()), *_referring(aws, top, typed)] or None
+        )
         wanted._aws = aws
         return wanted
 
@@ -81,15 +89,22 @@ class ResourceArgs(Tagged):
     def observed(self, found: Resource) -> Observed:
         return Observed.last(self._aws, found)
 
-    def declared_for(self, found: Resource) -> Declared:
+    def about(self, found: Resource) -> "ResourceArgs":
         """A state that goes by AWS's identifier does not mean that as the resource's name."""
-        declared = self.declared
-        name = declared.schema.name_property
-        is_identifier = self.name == found["identifier"] == declared.properties.get(name or "")
-        if not is_identifier or declared.schema.has_own_identifier:
-            return declared
-        others = {key: value for key, value in declared.properties.items() if key != name}
-        return replace(declared, properties=others)
+        schema, given = self.declared.schema, self.properties or {}
+        is_identifier = self.name == found["identifier"] == given.get(schema.name_property or "")
+        if not is_identifier or schema.has_own_identifier:
+            return self
+        others = {key: value for key, value in given.items() if key != schema.name_property}
+        return self.but(properties=others)
+
+
+def _referring(aws: Account, top: Place, given: Json) -> Iterator[str]:
+    """Yield the paths that have received another resource's secret through a reference."""
+    secrets = referred_secrets(aws)
+    for place, value in top.leaves(given) if secrets else ():
+        if isinstance(value, str) and any(each in value for each in secrets):
+            yield ".".join(itertools.takewhile(str.isalnum, place.keys))
 
 
 def _needed_to_find(schema: Schema) -> list[str]:

@@ -16,6 +16,8 @@ from salt_ext.aws.control.values import spelling
 from salt_ext.aws.control.values.compare import Comparer, Difference, Sort
 from salt_ext.aws.control.values.place import Place, readable
 
+REMOVED = "salt-ext:removed"
+"""In place of a top-level property's value: take the property out. A prune gives this."""
 _ROOM_FOR_TRAITS = 1000
 
 
@@ -43,6 +45,8 @@ class Declared:
     key: Sequence[str] = ()
     """The properties that tell the resource from all others of its type and parent."""
     sensitive: Sequence[str] = ()
+    removed: Sequence[str] = ()
+    """The properties that the resource is not to have."""
 
     @classmethod
     def of(
@@ -56,7 +60,9 @@ class Declared:
         """Also have the connection take the secrets among ``properties`` out of AWS's errors."""
         comparer = Comparer(functools.partial(is_local, aws))
         schema, paths = schema_of(aws, type_name), sorted(sensitive or ())
-        declared = cls(schema, comparer, properties or {}, list(key or ()), paths)
+        given = {name: value for name, value in (properties or {}).items() if value != REMOVED}
+        removed = sorted((properties or {}).keys() - given.keys())
+        declared = cls(schema, comparer, given, list(key or ()), paths, removed)
         aws.secrets.update(declared.top.secrets(declared.properties))
         return declared
 
@@ -95,7 +101,15 @@ class Declared:
         return {name: self.properties[name] for name in names if name in self.properties}
 
     def differences(self, held: Json) -> list[Difference]:
-        return list(self.comparer.differences(self.top, self.properties, held))
+        places = (self.top.child(name, held) for name in self.removed if held.get(name))
+        return [
+            *self.comparer.differences(self.top, self.properties, held),
+            *(
+                Difference(Sort.UNWANTED, place, held[str(place)], None)
+                for place in places
+                if not place.node.create_only
+            ),
+        ]
 
     def agrees(self, some: Json, held: Json) -> bool:
         return self.comparer.agrees(self.top, some, held) if some else True

@@ -98,7 +98,9 @@ class Observed:
         stamps = stamps_of(self.schema, self.held)
         remade = any(stamps.get(name, it) != it for name, it in entry.stamps.items())
         if self.schema.tag_property:
-            remade |= self.tag_marks.get("token") != entry.marks.get("token")
+            # An entry of an earlier release has no record, and may lack the token.
+            mark = "token" if entry.applied else "stack"
+            remade |= self.tag_marks.get(mark) != entry.marks.get(mark)
         return self if remade else replace(self, entry=entry)
 
     @property
@@ -128,7 +130,7 @@ class Observed:
         """The record is in the ledger. The other marks are in the tags, if those can be changed."""
         in_ledger, in_tags = self.entry.marks if self.entry else {}, self.tag_marks
         if self.entry and not self.schema.has_changeable_tags:
-            return dict(in_ledger)
+            return {key: in_tags[key] for key in ("token",) if key in in_tags} | in_ledger
         if self.is_copy:
             return {key: in_tags[key] for key in ("protect",) if key in in_tags}
         marks = {key: it for key, it in in_tags.items() if not is_ledger_only(key)}

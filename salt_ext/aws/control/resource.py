@@ -86,9 +86,7 @@ class AnyResource(Functions[ResourceArgs]):
         return matches
 
     def resolve(self, reader: Reader, wanted: ResourceArgs, found: Resource | None) -> ResourceArgs:
-        if not found or is_planned(found["id"]):
-            return wanted
-        return wanted.but(properties=wanted.declared_for(found).properties)
+        return wanted.about(found) if found and not is_planned(found["id"]) else wanted
 
     def observe(self, reader: Reader, wanted: ResourceArgs, found: Resource) -> Resource:
         """Refuse to replace a resource a second time for one declared value."""
@@ -105,7 +103,7 @@ class AnyResource(Functions[ResourceArgs]):
         if name != "properties":
             return super().compare(wanted, found, name)
         observed = wanted.observed(found)
-        differences = observed.outstanding(wanted.declared_for(found))
+        differences = observed.outstanding(wanted.about(found).declared)
         # A stack uses a resource that it does not own as it is, and sends it nothing on a guess.
         if wanted.stack and not wanted.adopt and not mark_of(found, "stack"):
             differences = [each for each in differences if each.sort is not Sort.WRITE_ONLY]
@@ -152,11 +150,14 @@ class AnyResource(Functions[ResourceArgs]):
             yield self.step("set_marks", found, change("in_ledger", False, True), **values)
 
     def claims(self, wanted: ResourceArgs, found: Resource) -> Mapping[str, Any]:
-        given = wanted.declared.top.masked(wanted.properties)
+        given = wanted.declared.top.masked(wanted.declared.properties)
         return {f"`{name}` of {found['id']}": digest(value) for name, value in given.items()}
 
     def finish(self, reader: Reader, wanted: ResourceArgs, plan: Plan) -> Plan:
         if found := plan.resource:
+            if any(step.forced_by for step in plan.steps):
+                differing = self.changes(wanted, found, "properties")
+                plan.steps = [self._showing(differing, step) for step in plan.steps]
             plan.notes += writing.accepted_spellings(_account(reader), found["id"])
             is_alone = not plan.steps and len(reader.subjects) == 1
             if is_alone and mark_of(found, "replaces") and mark_of(found, "stack") == wanted.stack:
@@ -164,6 +165,13 @@ class AnyResource(Functions[ResourceArgs]):
                 values = wanted.given("properties", "sensitive")
                 plan.steps.append(self.step("set_marks", found, {}, remove=["replaces"], **values))
         return _completed(reader, wanted, super().finish(reader, wanted, plan))
+
+    def _showing(self, differing: Changes, step: Step) -> Step:
+        """A replace shows the paths that differ, and not all the properties of the new resource."""
+        shown = {
+            key: it for key, it in step.changes.items() if key in (*self.fields, "id", "state")
+        }
+        return dataclasses.replace(step, changes=shown | (differing if step.makes else {}))
 
     def plan_absent(self, reader: Reader, wanted: ResourceArgs, matches: list[Resource]) -> Plan:
         is_missed = wanted.may_exist and not matches

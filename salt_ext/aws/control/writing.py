@@ -166,6 +166,7 @@ def _send_update(
     """Send the request, and return the properties as a read shows them afterwards."""
     schema, held = declared.schema, observed.held
     after = patch.updated(declared.comparer, declared.top, declared.properties, held, changes)
+    after = {name: value for name, value in after.items() if name not in declared.removed}
     if tags != observed.tags:
         after = schema.with_tags(after, tags)
     params = {"Identifier": observed.identifier, "PatchDocument": patch.between(held, after)}

@@ -17,8 +17,8 @@ def function(cloud):
 @pytest.fixture
 def resource(highstate):
     def run(type, properties=None, goal="present", name="job", test=False, **more):
-        given = without_none({"type": type, "properties": properties})
-        one = state(f"aws_resource.{goal}", **given, **more)
+        given = without_none({"type": type, "properties": properties, **more})
+        one = state(f"aws_resource.{goal}", **given)
         return highstate({name: one}, test=test)[name]
 
     return run

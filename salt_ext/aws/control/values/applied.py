@@ -5,8 +5,6 @@ With this a state can see that a write-only value has changed, and can tell AWS'
 value from an outside edit. It is kept in the resource's ledger entry, and holds no secret.
 """
 
-import functools
-import hashlib
 import json
 import secrets
 from collections.abc import Iterable, Iterator, Mapping
@@ -17,6 +15,7 @@ from salt_ext.aws.control.schema import Json
 from salt_ext.aws.control.values import spelling
 from salt_ext.aws.control.values.compare import Difference, Sort, item_key
 from salt_ext.aws.control.values.place import Place, keys_in
+from salt_ext.core.last_applied import seal
 from salt_ext.core.resource import digest
 
 _LONGEST_KEPT = 160
@@ -153,9 +152,4 @@ class Applied:
         return noted["value"] == value if "value" in noted else noted["digest"] == self._slow(value)
 
     def _slow(self, value: Any) -> str:
-        return _scrypt(json.dumps(value, sort_keys=True), self.salt)
-
-
-@functools.lru_cache(maxsize=256)
-def _scrypt(text: str, salt: str) -> str:
-    return hashlib.scrypt(text.encode(), salt=salt.encode(), n=2**14, r=8, p=1, dklen=12).hex()
+        return seal(json.dumps(value, sort_keys=True), self.salt)

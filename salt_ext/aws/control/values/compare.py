@@ -31,7 +31,7 @@ class Sort(enum.Enum):
     RENAMED = "The read has the value under another key."
     EXTRA = "The read has an item of a list, or a key of a map, that is not declared."
     ORDER = "The read has the items of a list in another order."
-    RIVAL = "The read has a property that cannot stand beside a declared one."
+    UNWANTED = "The read has a property that must go, as when the state makes another choice."
     WRITE_ONLY = "The value cannot be read, and is not the one that was last sent."
 
 
@@ -82,7 +82,7 @@ class Comparer:
                 yield from self.differences(child, value, found.get(key))
         for key in place.node.rivals(wanted, found):
             if key not in renamed.values():
-                yield Difference(Sort.RIVAL, place.child(key, found), found[key], None)
+                yield Difference(Sort.UNWANTED, place.child(key, found), found[key], None)
 
     def _of_map(
         self, place: Place, wanted: Mapping[str, Any], found: Mapping[str, Any]
