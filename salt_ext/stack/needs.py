@@ -1,12 +1,14 @@
 """Finds the orphans that must stay, because a state names them or a staying resource uses them."""
 
+import dataclasses
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from salt_ext.core import registry
 from salt_ext.core.fields import Ref
 from salt_ext.core.references import shown_by
 from salt_ext.core.resource import Resource
+from salt_ext.salt_io.compat import Result
 from salt_ext.stack.declared import arguments_of, deferred_links, kind_named
 from salt_ext.stack.graph import Node
 from salt_ext.stack.index import Index
@@ -47,6 +49,15 @@ def recorded_uses(resources: Sequence[Owned]) -> Iterator[tuple[Owned, Owned]]:
     for user in resources:
         for text in user.resource.get("refers_to", ()):
             yield from ((user, used) for used in known.get(text, ()) if used is not user)
+
+
+def as_declared(owned: Sequence[Owned], results: Iterable[Result]) -> Iterator[Owned]:
+    """Yield the resources whose states say in ``refers_to`` what they will use, with that list."""
+    returned = (each.get("resource") or {} for each in results if each.get("action") != "delete")
+    uses = {each["id"]: each["refers_to"] for each in returned if "refers_to" in each}
+    for each in (each for each in owned if each.resource["id"] in uses):
+        refers_to = uses[each.resource["id"]]
+        yield dataclasses.replace(each, resource=each.resource | {"refers_to": refers_to})
 
 
 def named_by_files(

@@ -81,7 +81,10 @@ def take_census(
     census.needed |= needs.used_by_resources(
         census.prunable,
         kept=[*census.needed, *census.held_back],
-        bystanders=[each for each in undeclared if each not in sorted_out],
+        bystanders=[
+            *(each for each in undeclared if each not in sorted_out),
+            *needs.as_declared(census.owned, [results[node] for node in staying if node.declared]),
+        ],
     )
     census.excess = sorter.excess()
     return census

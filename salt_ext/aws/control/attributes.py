@@ -15,7 +15,6 @@ from salt_ext.core.plan import HIDDEN, is_planned
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, only
 
-
 _SECRETS = "aws_resource.referred secrets"
 
 

@@ -192,7 +192,8 @@ class Observed:
         top = self.top(declared)
         # Whether a value is hidden may depend on a neighbour that the state does not declare.
         shown = _declared_part(declared, top, declared.properties, self.held, top.masked(self.held))
-        return {"properties": shown, "refers_to": links.refers_to(self.schema, shown, self.applied)}
+        refers_to = links.refers_to(self.schema, top.masked(declared.properties), None)
+        return {"properties": shown, "refers_to": refers_to}
 
     @property
     def _state(self) -> str | None:

@@ -42,7 +42,9 @@ def replayed(cloud, minion, apply):
             def run(properties=recording.declared, test=False, it=recording):
                 given = {"type": it.type, "properties": properties, "stack": "replay"}
                 consent = {"replace": True, "delete_data": True}
-                return apply("aws_resource.present", it.name, test, **given, **consent)
+                # With `retry` a state skips the batched first look, which halves the dry runs.
+                once = {"retry": {"attempts": 1}} if test else {}
+                return apply("aws_resource.present", it.name, test, **given, **consent, **once)
 
             cloud.reset()
             minion.forget()
