@@ -24,7 +24,7 @@ def offenders(layer, pattern):
     ("layer", "forbidden"),
     [
         ("core", f"salt|boto3|botocore|requests|{CLIENTS}|{ABOVE}"),
-        *((provider, f"salt|{ABOVE}") for provider in ("aws", "clc", "gcp")),
+        *((provider, rf"salt|salt_ext\.minions|{ABOVE}") for provider in ("aws", "clc", "gcp")),
         ("salt_io", r"salt_ext\.(stack|legacy)"),
         ("sandbox", rf"salt|{CLIENTS}|salt_ext\.(salt_io|stack|legacy)"),
         ("[!s]*", r"moto|salt_ext\.sandbox"),
@@ -33,6 +33,29 @@ def offenders(layer, pattern):
 )
 def test_what_a_layer_may_not_import(layer, forbidden):
     assert offenders(layer, rf"^\s*(from|import) ({forbidden})\b") == []
+
+
+def test_the_core_knows_no_key_of_salts_states():
+    keys = r'"(fun|__(id|sls|env|low|lowstate|running|prereq)__|parallel|prereq|onlyif|require)"'
+
+    assert offenders("core", keys) == []
+
+
+def test_no_layer_decides_by_a_string_key_or_by_the_prefix_of_an_old_name():
+    assert offenders("*", r"\.local(\[|\.(get|setdefault|pop)\()") == []
+    assert offenders("*", r'startswith\(\(?"boto') == []
+
+
+@pytest.mark.parametrize("layer", ["core", "salt_io", "legacy", "stack"])
+def test_no_layer_looks_for_words_in_our_own_messages(layer):
+    """Only a provider's own message may have to be read, in that provider's folder."""
+    assert offenders(layer, r'\bin (\w+\["comment"\]|str\((error|refusal|problem)\))(?!\.)') == []
+
+
+@pytest.mark.parametrize("provider", ["aws", "clc", "gcp"])
+def test_a_kind_asks_its_reader_about_the_run(provider):
+    """So a kind reads no raw state, and never asks whether the run is a test."""
+    assert offenders(provider, r"\breader\.run\b(?!\.(options|declares)\b)") == []
 
 
 def test_the_runner_names_no_kind():

@@ -1,7 +1,7 @@
 """What one state knows of the run that it is part of."""
 
 import functools
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,7 +11,6 @@ from salt_ext.core.errors import CloudError
 from salt_ext.core.resource import Resource
 from salt_ext.core.states import DeclaredState, texts
 
-Chunk = Mapping[str, Any]
 _PLACES = ("stack", "profile", "region", "vpc")
 """Namesakes that differ in one of these arguments are different resources."""
 Claim = dict[str, Any]
@@ -146,15 +145,6 @@ class History:
             found.setdefault(each.kind, []).append(each)
         return found
 
-    # Raw states
-    @functools.cached_property
-    def chunks(self) -> list[Chunk]:
-        return [each.raw for each in self.states]
-
-    @functools.cached_property
-    def declared(self) -> dict[tuple[str, str], list[Chunk]]:
-        return {key: [each.raw for each in states] for key, states in self._by_name.items()}
-
 
 @dataclass
 class Run:
@@ -233,23 +223,6 @@ class Run:
             and not handles.isdisjoint(text for _, text in texts(each.written))
             for each in self.history.states
         )
-
-    # Raw states
-    @property
-    def chunk(self) -> Chunk:
-        return self.state.raw if self.state else {}
-
-    @property
-    def results(self) -> Mapping[str, Any]:
-        return {key: turn.report for key, turn in self.history.turns.items()}
-
-    def siblings(self) -> Iterator[Chunk]:
-        mine = (self.chunk.get("state"), self.chunk.get("fun"))
-        return (each for each in self.history.chunks if (each["state"], each["fun"]) == mine)
-
-
-def tag_of(chunk: Chunk) -> str:
-    return "{state}_|-{__id__}_|-{name}_|-{fun}".format_map(chunk)
 
 
 def _may_give(written: Mapping[str, Any], argument: str) -> bool:

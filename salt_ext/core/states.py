@@ -40,7 +40,6 @@ class DeclaredState:
     """The state is only being asked what it would do, in the middle of a real run."""
     conditional: bool = False
     """The state may be skipped, or has arguments that are known only when its turn comes."""
-    raw: Mapping[str, Any] = field(default_factory=dict, repr=False)
 
     @property
     def label(self) -> str:

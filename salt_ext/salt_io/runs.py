@@ -125,7 +125,6 @@ def state_of(low: Mapping[str, Any]) -> DeclaredState:
         retried=bool(low.get("retry")),
         previewed=bool(low.get("__prereq__")),
         conditional=has_condition or any(text.startswith(SLOT) for _, text in texts(written)),
-        raw=low,
     )
 
 
