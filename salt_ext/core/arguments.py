@@ -146,22 +146,25 @@ def unknown(key: Any, known: Iterable[str]) -> str:
 
 def explain(error: ValidationError, argument: str | None = None) -> str:
     """Return pydantic's errors as one message that names each place and quotes no secret."""
-    problems = []
-    for problem in error.errors(include_url=False):
-        path = [argument, *problem["loc"]] if argument else problem["loc"]
-        # Pydantic names the branches of a union in the path, as in "function-after[...]".
-        place = "".join(
-            f"[{part}]" if isinstance(part, int) else f".{part}"
-            for part in path
-            if isinstance(part, int) or "[" not in part
-        ).lstrip(".")
-        message = problem["msg"].removeprefix("Value error, ")
-        if problem["type"] == "missing":
-            message = "is required"
-        elif problem["type"] != "value_error":
-            message = re.sub(r" or instance of \w+|, unable to .*", "", message)
-            message = message.replace("Input should", "should").replace("dictionary", "mapping")
-            if isinstance(problem["input"], str | int | float) and not _SECRET.search(place):
-                message += f", not {problem['input']!r:.60}"
-        problems.append(f"`{place}`: {message}" if place else message)
+    problems = (explain_problem(each, argument) for each in error.errors(include_url=False))
     return "; ".join(dict.fromkeys(problems))
+
+
+def explain_problem(problem: Mapping[str, Any], argument: str | None = None) -> str:
+    """Return one of pydantic's errors in plain words."""
+    path = [argument, *problem["loc"]] if argument else problem["loc"]
+    # Pydantic names the branches of a union in the path, as in "function-after[...]".
+    place = "".join(
+        f"[{part}]" if isinstance(part, int) else f".{part}"
+        for part in path
+        if isinstance(part, int) or "[" not in part
+    ).lstrip(".")
+    message = problem["msg"].removeprefix("Value error, ")
+    if problem["type"] == "missing":
+        message = "is required"
+    elif problem["type"] != "value_error":
+        message = re.sub(r" or instance of \w+|, unable to .*", "", message)
+        message = message.replace("Input should", "should").replace("dictionary", "mapping")
+        if isinstance(problem["input"], str | int | float) and not _SECRET.search(place):
+            message += f", not {problem['input']!r:.60}"
+    return f"`{place}`: {message}" if place else message

@@ -220,6 +220,8 @@ def _check_data(reader: Reader, loss: Loss, consent: Consent) -> Loss:
             loss = replace(loss, data=kind.data_lost(reader, loss.resource))
     if loss.data and guarded and not consent.delete_data:
         allow = "give `delete_data=True`" if consent.by_call else "set `delete_data: True`"
+        if reader.run.options.destroying:
+            allow = "add delete_data=True to the run"
         raise Refused(
             f"{'Changing' if loss.stays else 'Deleting'} {loss.what} would lose {loss.data}. "
             f"To allow that, {allow}."

@@ -35,6 +35,11 @@ def destroy(config: Config, request: Destroy) -> Report:
         states, [left_entry(it.kind, it.resource, _WITHOUT_STATE) for it in orphans], test
     )
     found["left_alone"][:0] = [node.label for node in others]
+    if census.stacks and not census.owned and not census.failures:
+        found["summary"] += (
+            f" The stack {', '.join(census.stacks)} owns nothing here. If that is a surprise, "
+            "check its name with `infra.stacks`."
+        )
     return prune.with_census(found, census)
 
 

@@ -226,12 +226,7 @@ class _Sorter:
         """Return why a prune needs to be confirmed: it takes half or more of one file."""
 
         def by_file(resources: Collection[Owned]) -> Counter[tuple[str, str]]:
-            return Counter(
-                (each.stack, name)
-                for each in resources
-                for saltenv, name in self._origins(each)
-                if saltenv == self._saltenv and name in self._files.in_run
-            )
+            return Counter(key for each in resources for key in self._pruned_files(each))
 
         census = self.census
         owned, dropped = by_file(census.owned), by_file([*census.orphans, *census.shared])
@@ -241,8 +236,17 @@ class _Sorter:
             for key in by_file(census.prunable)
             if dropped[key] * 2 >= owned[key]
         ]
-        advice = "Check the files and the pillar. To prune that much, add confirm=True."
+        advice = "Check the files and the pillar. To prune that much, apply with confirm=True."
         return " ".join([*problems, advice]) if problems else None
+
+    def _pruned_files(self, owned: Owned) -> set[tuple[str, str]]:
+        """Return the stack with each file of a resource that is in the run, or is retired."""
+        return {
+            (owned.stack, name)
+            for saltenv, name in self._origins(owned)
+            if (saltenv == self._saltenv and name in self._files.in_run)
+            or (saltenv, name) in self._retired.given
+        }
 
     def _saltenvs(self, owned: Owned) -> list[str]:
         """Marks that name no environment count as this one's, until another's text objects."""

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from salt_ext.aws.tagging import TagSelector
 from salt_ext.core.arguments import Model
@@ -24,6 +24,10 @@ def _split(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [each for item in value for each in _split(item)]
     return [each for each in value.split(",") if each] if isinstance(value, str) else [value]
+
+
+def _without_extension(names: list[str]) -> list[str]:
+    return [name.removesuffix(".sls") for name in names]
 
 
 def _width(value: Any) -> Any:
@@ -77,7 +81,7 @@ class Job(Request):
     lock: LockUrl | None = None
     delete_data: Flag = False
     adopt: Flag = False
-    retire: Names | None = None
+    retire: Annotated[Names, AfterValidator(_without_extension)] | None = None
 
     @model_validator(mode="after")
     def _prunes_a_whole_stack(self) -> "Job":
@@ -97,6 +101,8 @@ class Job(Request):
 
 class Plan(Job):
     save: Name | None = None
+    confirm: Flag = False
+    """It changes no plan. It is taken so that a plan and its run can have the same arguments."""
 
 
 class Change(Job):

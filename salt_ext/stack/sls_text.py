@@ -29,6 +29,7 @@ _BINDING = re.compile(r"(?:for|set)\s+(\w+)\s*(?:=|\bin\b)\s*(.+)", re.S)
 _QUOTED = re.compile(r"""'([^'\n]*)'|"([^"\n]*)\"""")
 _PLACEHOLDER = re.compile(r"jinja(\d+)value")
 _ANY = ".*"
+_GOALS = ("present", "running", "stopped")
 
 
 class SlsText:
@@ -41,18 +42,22 @@ class SlsText:
         """For each placeholder, a regular expression for the text that it may stand for."""
         self._unreadable: list[str] = []
         """The parts of the text that could not be read as states."""
+        self._has_foreign_anchor = False
+        """The YAML uses an anchor that another template defines, which may hold any state."""
 
     def imports(self) -> Iterator[str]:
         """Yield the paths of the templates that the text imports or includes, as it spells them."""
         for statement in _STATEMENT.findall(self._text):
-            if re.match(r"(from|import|include|extends)\b", statement):
+            if re.match(r"(from|import\w*|include|extends)\b", statement):
                 yield from _quoted(statement)
 
     def may_declare(self, owned: Owned) -> bool:
         """Return whether rendering the text could give a state for this resource."""
-        if owned.kind not in self._text and "boto" not in self._text:
+        if not any(each in self._text for each in (owned.kind, "boto", "{{", "{%", "*")):
             return False
         if any(self._state_may_declare(low, owned) for low in self._states):
+            return True
+        if self._has_foreign_anchor and _has_word(self._text, owned.names):
             return True
         return any(
             ("{{" in part or part.startswith("#!") or _has_word(self._text, owned.names))
@@ -78,6 +83,12 @@ class SlsText:
         )
 
     def _state_may_declare(self, low: Low, owned: Owned) -> bool:
+        if not _is_literal(low["state"]):
+            # The state's module is computed, so it may be this resource's kind.
+            is_goal = low["fun"] in _GOALS or not _is_literal(low["fun"])
+            if not (is_goal and self._pattern(low["state"]).fullmatch(owned.kind)):
+                return False
+            low = {**low, "state": owned.kind}
         declared = declared_by(low)
         if not declared or declared.removes:
             return False
@@ -116,16 +127,11 @@ class SlsText:
             self._unreadable += _STATEMENT.findall(self._text) + _EXPRESSION.findall(self._text)
         text = re.sub(rf"(?m)^[ \t]*{_PLACEHOLDER.pattern}[ \t]*$", "", text)
         try:
-            document = yaml.compose(text, yaml.SafeLoader)
-            # Both branches of an `if` may use one id, and a mapping would keep only the last.
-            pairs = document.value if isinstance(document, yaml.MappingNode) else []
-            states = [low for key, body in pairs for low in _lows(_plain(key), body)]
-        except (yaml.YAMLError, RecursionError):
+            return list(_states_in(yaml.compose(text, yaml.SafeLoader)))
+        except (yaml.YAMLError, RecursionError) as error:
+            self._has_foreign_anchor = isinstance(error, yaml.composer.ComposerError)
             self._unreadable.append(self._text)
             return []
-        if any(_PLACEHOLDER.search(low["state"]) for low in states):
-            self._unreadable.append(self._text)
-        return states
 
     def _in_place_of_block(self, match: re.Match[str]) -> str:
         self._unreadable.append(match[0])
@@ -163,20 +169,40 @@ def _literal(source: str) -> Any:
     return None
 
 
+def _pairs(node: yaml.Node | None) -> Iterator[tuple[yaml.Node, yaml.Node]]:
+    """
+    Yield the keys and values of a mapping, with those that a merge key brings in.
+
+    Both branches of an `if` may use one key, and a dict would keep only the last.
+    """
+    for key, value in node.value if isinstance(node, yaml.MappingNode) else ():
+        if key.value != "<<":
+            yield key, value
+            continue
+        for merged in value.value if isinstance(value, yaml.SequenceNode) else [value]:
+            yield from _pairs(merged)
+
+
+def _states_in(node: yaml.Node | None) -> Iterator[Low]:
+    """Yield the states of a mapping at any depth, as under ``extend`` or in imported data."""
+    for key, body in _pairs(node):
+        yield from _lows(_plain(key), body)
+        yield from _states_in(body)
+
+
 def _plain(node: yaml.Node) -> Any:
     """Return a YAML node as data in which every scalar is text."""
     if isinstance(node, yaml.MappingNode):
-        return {str(_plain(key)): _plain(value) for key, value in node.value}
+        return {str(_plain(key)): _plain(value) for key, value in _pairs(node)}
     return [*map(_plain, node.value)] if isinstance(node, yaml.SequenceNode) else node.value
 
 
 def _lows(state_id: Any, body: yaml.Node) -> Iterator[Low]:
     """Yield the states under one id, one for each name that they may have."""
-    if state_id == "extend" and isinstance(body, yaml.MappingNode):
-        yield from (low for key, each in body.value for low in _lows(_plain(key), each))
-        return
-    pairs = body.value if isinstance(body, yaml.MappingNode) else [(body, None)]
+    pairs = _pairs(body) if isinstance(body, yaml.MappingNode) else [(body, None)]
     for key, value in pairs:
+        if isinstance(key, yaml.SequenceNode):
+            continue
         items = _plain(value) if isinstance(value, yaml.SequenceNode) else []
         module, _, function = str(_plain(key)).partition(".")
         mappings = [each for each in items if isinstance(each, dict)]

@@ -96,7 +96,8 @@ def _census(report: Report) -> Iterator[Line]:
     yield from ((f"  file not here: {_with_origin(each)}", 0) for each in missing)
     if names := sorted({name for each in missing for name in each["retire"]}):
         retire = shlex.quote(f"retire={','.join(names)}")
-        yield f"  Another repository may declare those. If none does, prune with {retire}.", 0
+        way_on = f"prune with {retire} confirm=True"
+        yield f"  Another repository may declare those. If none does, {way_on}.", 0
     yield from ((f"! left: {_resource(each)}: {each['reason']}", _RED) for each in left)
 
 

@@ -7,16 +7,15 @@ No state runs and no connection is opened, so only what the files themselves sho
 import copy
 import difflib
 from collections.abc import Iterator, Mapping, Sequence
-from types import SimpleNamespace
 from typing import Any
 
 from pydantic import ValidationError
 
 from salt_ext.core import registry
-from salt_ext.core.arguments import Model, explain, unknown
+from salt_ext.core.arguments import Model, explain_problem, unknown
 from salt_ext.core.deferred import PREFIX
 from salt_ext.core.errors import InputError
-from salt_ext.core.fields import Required, marked
+from salt_ext.core.fields import Required
 from salt_ext.core.survey import SLOT, is_usable
 from salt_ext.legacy import equivalents
 from salt_ext.salt_io.compat import Low
@@ -142,11 +141,7 @@ def _argument_faults(model: type[Model], given: Mapping[str, Any]) -> Iterator[s
     except ValidationError as error:
         problems = error.errors(include_url=False)
         certain = (each for each in problems if not _is_about_a_later_value(each))
-        yield from dict.fromkeys(f"{explain(_only(each))}." for each in certain)
-
-
-def _only(problem: Any) -> Any:
-    return SimpleNamespace(errors=lambda **_: [problem])
+        yield from dict.fromkeys(f"{explain_problem(each)}." for each in certain)
 
 
 def _is_about_a_later_value(problem: Mapping[str, Any]) -> bool:
@@ -176,7 +171,8 @@ def _cannot_create(making: Index, node: Node) -> Iterator[str]:
     own = node.declaration
     if is_native(node.low) and is_usable(own.name):
         namesakes = making.declarers(node, own.kind, own.name)
-        for name in marked(registry.kind(own.kind).arguments, Required):
+        fields = registry.kind(own.kind).fields
+        for name in (name for name, each in fields.items() if Required in each.marks):
             if all(each.low.get(name) is None for each in namesakes):
                 yield f"Without `{name}` it cannot be created, so it must exist already."
 

@@ -78,7 +78,7 @@ def test_a_prune_takes_only_the_stacks_own_and_needs_delete_data(cloud, infra):
     assert sorted(each["kind"] for each in orphans) == sorted(SMALLEST)
 
     pruning = {"stack": "blue", "prune": True, "confirm": True}
-    assert "`delete_data: True`" in str(infra("apply", kept, **pruning))
+    assert "add delete_data=True" in str(infra("apply", kept, **pruning))
     assert all(cloud.true_ids(it) for it in ("kms_key", "db_instance", "secret", "parameter"))
 
     infra.ok("apply", kept, **pruning, delete_data=True)

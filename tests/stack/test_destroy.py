@@ -55,7 +55,8 @@ def test_what_was_made_under_another_stack_setting_is_left(cloud, infra, made, d
 
 def test_another_stack_of_the_same_files_is_not_counted(cloud, infra):
     infra.ok("apply", NET, stack="blue")
-    assert infra.ok("destroy", NET, stack="green", confirm=True)["left"] == []
+    report = infra.ok("destroy", NET, stack="green", confirm=True)
+    assert report["left"] == [] and "The stack green owns nothing here" in report["summary"]
 
 
 def test_orphans_and_held_back_states_are_left(cloud, infra):

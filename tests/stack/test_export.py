@@ -128,7 +128,7 @@ def test_any_text_nameless_resources_and_namesakes(cloud, infra, tmp_path):
     assert tags == {"empty": "", **{text: text for text in TEXTS}}
     assert {vpc, host, table, *subnets[-6:]} <= set(states) and "東京" in states
     assert infra.ok("plan", text.removeprefix("#!yaml"))["totals"]["unchanged"] == len(states)
-    infra.ok("destroy", "found", confirm=True)
+    infra.ok("destroy", "found", confirm=True, adopt=True)
     assert cloud.leftovers() == untouched
 
 

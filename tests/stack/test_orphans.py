@@ -65,12 +65,14 @@ def test_what_a_missing_file_owns_goes_only_with_retire(cloud, infra, write, eve
     theirs.unlink()
     report = infra.ok("apply", queues("a"), **FORCED)
     assert sorted(each["name"] for each in report["missing_files"]) == ["x", "y"]
-    assert report["orphans"] == [] and "prune with retire=theirs." in render(report, False)
+    assert report["orphans"] == [] and "prune with retire=theirs confirm=True." in render(
+        report, False
+    )
     infra.ok("drift", queues("a"), **SHOP)
     assert "needs prune=True" in infra("apply", queues("a"), retire="theirs", **SHOP)["error"]
     assert "to which nothing" in infra.ok("apply", queues("a"), retire="their", **PRUNE)["notes"][0]
     assert in_cloud(cloud) == ["a", "x", "y"]
-    infra.ok("apply", queues("a"), retire="theirs", **PRUNE)
+    infra.ok("apply", queues("a"), retire="theirs.sls", **FORCED)
     assert in_cloud(cloud) == ["a"]
 
 
@@ -79,6 +81,8 @@ def test_a_renamed_file_is_retired_once(cloud, infra, write):
     infra.ok("apply", "old", **SHOP)
     old.unlink()
     assert "prune=True retire=old" in infra.ok("plan", queues(*"abc"), **SHOP)["notes"][0]
+    assert "2 of the 3" in infra("apply", queues("a"), retire="old", **PRUNE)["error"]
+    infra.ok("plan", queues("a"), retire="old", **FORCED)
     infra.ok("apply", queues(*"abc"), retire="old", **PRUNE)
     assert infra.ok("apply", queues(*"ab"), **PRUNE)["notes"] == []
     assert in_cloud(cloud) == ["a", "b"]

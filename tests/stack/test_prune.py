@@ -123,7 +123,7 @@ def test_protection_data_and_a_change_of_owner_outlast_the_state(cloud, infra):
     cloud.after("CreateTags", move)
     rest["c"] = subnet(3, tags={"a": "b"})
     failed = {it["id"]: it["comment"] for it in infra("apply", rest, prune=True)["states"]}
-    assert "is protected" in failed["safe"] and "`delete_data: True`" in failed["disk"]
+    assert "is protected" in failed["safe"] and "add delete_data=True" in failed["disk"]
     assert cloud.leftovers() == held
     infra("apply", rest, prune=True, delete_data=True)
     assert len(cloud.leftovers()) == len(held) - 1 and not cloud.true_ids("volume")

@@ -34,6 +34,13 @@ STATE = "aws_sqs_queue.present"
         "dev-jobs:\n  " + STATE + ":\n    {{ shared_arguments() }}\n    - stack: {{ s }}\n",
         "dev-jobs:\n  aws_sqs_queue.{{ goal }}: []\n",
         f"dev-jobs:\n  {STATE}: [\n",
+        f"mail: &queue\n  {STATE}: []\ndev-jobs:\n  <<: *queue\n",
+        f"<<: [{{dev-jobs: {STATE}}}]",
+        f"work: {{{STATE}: [{{<<: {{name: dev-jobs}}}}]}}",
+        "{% include 'anchors.yaml' %}\ndev-jobs: *queue",
+        f"queues:\n  dev-jobs:\n    {STATE}: []\n",
+        "dev-jobs:\n  aws_{{ pillar.service }}_queue.present: []",
+        "dev-jobs:\n  {{ pillar.function }}: []",
         f"#!py\ndef run():\n    return {{name: '{STATE}' for name in __pillar__['queues']}}",
     ],
 )
@@ -49,6 +56,8 @@ def test_a_text_that_may_declare_the_queue(text):
         f"# dev-jobs: {STATE}\nmail: {STATE}",
         "{# dev-jobs: " + STATE + " #}\nmail: " + STATE,
         "dev-jobs: aws_sqs_queue.absent",
+        "{{ name }}:\n  {{ module }}.installed: []",
+        "x:\n  cmd.run:\n    - env:\n        {{ key }}: {{ value }}",
         f"dev-jobs: aws_sns_topic.present\nmail: {{{STATE}: [tags: {{for: dev-jobs}}]}}",
         f"dev-jobs: {{{STATE}: [stack: other]}}",
         "{{ pillar.env }}-mail: " + STATE,
@@ -59,6 +68,11 @@ def test_a_text_that_may_declare_the_queue(text):
 )
 def test_a_text_that_cannot_declare_the_queue(text):
     assert not SlsText(text, "dev").may_declare(QUEUE)
+
+
+def test_imported_data_counts_as_an_import():
+    text = SlsText("{% import_yaml 'queues.yaml' as states %}{{ states | yaml }}", "dev")
+    assert list(text.imports()) == ["queues.yaml"]
 
 
 def test_the_name_of_the_saltenv_is_known():
