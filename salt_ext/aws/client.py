@@ -10,7 +10,7 @@ from typing import Any
 
 import jmespath
 
-from salt_ext.aws import omissions, rates
+from salt_ext.aws import busy, omissions, rates
 from salt_ext.aws.failures import NO_REGION, is_not_found, translate
 from salt_ext.aws.profile import AwsProfile
 from salt_ext.aws.session import DEBUG_LOGS, ROLE_LOGS, Session
@@ -24,7 +24,6 @@ log = logging.getLogger(__name__)
 
 Reply = dict[str, Any]
 
-_LAG_TIMEOUT = 300.0
 _SILENT_TRIES = 7
 GLOBAL_KINDS = ("aws_iam", "aws_dns", "aws_s3")
 READS = ("Describe", "Get", "List", "Head", "Scan", "AssumeRole")
@@ -106,7 +105,8 @@ class Account(Connection):
 
         ``sending`` marks a call that must not be sent again once it may have worked, and runs
         before each try. An error that is ``done`` gives an empty reply. NotFound is waited out for
-        an id that was just seen, and any error for as long as ``lagging`` says so.
+        an id that was just seen, and any error for as long as ``lagging`` says so. Those and
+        "busy" have one deadline: the state's ``timeout``, or else that of its kind.
         """
         client = self.session.client(service)
         params = without_none(params)
@@ -117,15 +117,28 @@ class Account(Connection):
             except ProviderError as error:
                 if done(error) if callable(done) else error.code in done:
                     return {}
-                if self._is_lag(error, params) or (lagging and lagging(error)):
+                is_busy = isinstance(error, busy.Busy)
+                if is_busy or self._is_lag(error, params) or (lagging and lagging(error)):
                     raise NotYet(error) from None
                 raise
 
-        return self.wait(f"AWS to accept {_action(client, operation)}", probe, _LAG_TIMEOUT)
+        return self._until_accepted(service, _action(client, operation), probe)
 
     def send(self, service: str, operation: str, params: Mapping[str, Any]) -> Reply:
         """Make one call, and repeat it only for throttling and other errors that pass."""
-        return self._retried(self.session.client(service), service, operation, dict(params))
+        client = self.session.client(service)
+
+        def probe() -> Reply:
+            try:
+                return self._retried(client, service, operation, dict(params))
+            except busy.Busy as error:
+                raise NotYet(error) from None
+
+        return self._until_accepted(service, _action(client, operation), probe)
+
+    def _until_accepted(self, service: str, action: str, probe: Callable[[], Reply]) -> Reply:
+        patience = busy.patience(service, action, self.kind_timeout)
+        return self.wait(f"AWS to accept {action}", probe, patience)
 
     def parameters(self, service: str, operation: str) -> Mapping[str, Any]:
         """Return botocore's shape of each parameter of a call."""
@@ -206,6 +219,9 @@ class Account(Connection):
         try:
             with DEBUG_LOGS.on(), ROLE_LOGS.on():
                 reply: Reply = getattr(client, operation)(**params)
+                if "Body" in reply:
+                    # The connection can still break here, and that is retried as any lost reply.
+                    reply["Body"] = reply["Body"].read()
             worked = True
             self._known.reached.add(endpoint)
             self._known.answered.append(client.meta.service_model.operation_model(action))

@@ -4,19 +4,9 @@ import re
 from types import SimpleNamespace
 from typing import Any
 
+from salt_ext.aws.busy import Busy, is_busy
 from salt_ext.core.errors import CloudError, InputError, ProviderError, Unreachable
 
-_BUSY = frozenset(
-    {
-        "ScalingActivityInProgress",
-        "ResourceContention",
-        "ConcurrentModification",
-        # S3 and CloudWatch Logs, while another change to the same bucket or group is under way.
-        "OperationAborted",
-        "OperationAbortedException",
-    }
-)
-"""Refusals that pass, beside those that botocore knows as throttling."""
 _UNAVAILABLE = re.compile(r"(Service)?Unavailable|Internal(Failure|Error)|ServiceFailure")
 _NOT_FOUND = frozenset(
     {"NoSuchEntity", "NoSuchBucket", "QueueDoesNotExist", "AWS.SimpleQueueService.NonExistentQueue"}
@@ -105,13 +95,16 @@ def _refusal(response: dict[str, Any], service: str, action: str, endpoint: str)
         advice = " Check the credentials, their expiry and this machine's clock."
     elif code.isdigit():
         advice = f" Check that {endpoint} serves the {service} API."
+    text = f"AWS refused {action}: {message} ({code}).{advice}"
+    if is_busy(code, service, action):
+        return Busy(text, code, status=status)
     context = standard.RetryContext(1, None, response, SimpleNamespace(status_code=status))
-    passing = code in _BUSY or standard.ThrottledRetryableChecker().is_retryable(context)
+    passing = standard.ThrottledRetryableChecker().is_retryable(context)
     transient = standard.TransientRetryableChecker().is_retryable(context)
     # EC2 sends a lack of capacity as a server error, though it is a plain refusal.
     final = passing or code.startswith("Insufficient") or code in _BAD_CREDENTIALS
     return ProviderError(
-        f"AWS refused {action}: {message} ({code}).{advice}",
+        text,
         code,
         passing=passing,
         uncertain=bool(transient or _UNAVAILABLE.fullmatch(code)) and not final,

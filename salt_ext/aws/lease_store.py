@@ -32,7 +32,7 @@ class S3Store:
             else 0
         )
         # Both times are in whole seconds.
-        return Stored(reply["Body"].read(), reply["ETag"], age - 1)
+        return Stored(reply["Body"], reply["ETag"], age - 1)
 
     def write(self, content: bytes, over: str | None) -> str | None:
         condition = {"IfMatch": over} if over else {"IfNoneMatch": "*"}

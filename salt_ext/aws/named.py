@@ -96,7 +96,6 @@ class NamedKind(AwsKind[W]):
         call: str,
         found: Resource,
         made: Callable[[Resource], object],
-        busy: str,
         **params: Any,
     ) -> Resource:
         """Send a write that AWS refuses to repeat, and wait until ``made`` says that it shows."""
@@ -106,7 +105,7 @@ class NamedKind(AwsKind[W]):
             found,
             sending=lambda: None,
             done=lambda _: any(map(made, self.fetch(aws, [found["id"]], {}))),
-            lagging=lambda error: error.uncertain or error.code == busy,
+            lagging=lambda error: error.uncertain,
             **params,
         )
         return self.until(aws, found, check=made)

@@ -125,7 +125,7 @@ class Connection(ABC):
     """
     One identity at one endpoint, for the length of a run.
 
-    Copies share all but ``timeout`` and ``host``.
+    Copies share all but ``timeout``, ``kind_timeout`` and ``host``.
     """
 
     host: Host
@@ -135,6 +135,8 @@ class Connection(ABC):
         self.window = profile.consistency_window
         self.retry = RetryPolicy(profile.retry_tries, profile.retry_delay, profile.retry_growth)
         self.timeout: float | None = None
+        self.kind_timeout = 0.0
+        """The ``timeout`` of the kind whose state or function uses this copy."""
         self.writes: list[str] = []
         """Every write that took effect, or may have. A failed step is judged by it."""
         self.secrets: set[str] = set()

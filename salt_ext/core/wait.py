@@ -77,8 +77,17 @@ def wait_for(what: str, probe: Callable[[], T], timeout: float) -> T:
 
 
 def within(seconds: float, what: str, probe: Callable[[], T]) -> T | None:
-    """Wait as :func:`wait_for` does, but return None when the time runs out."""
-    try:
-        return wait_for(what, probe, seconds)
-    except WaitTimeout:
-        return None
+    """
+    Wait as :func:`wait_for` does, but return None when the time runs out.
+
+    If a wait inside ``probe`` runs out, that is a failure of its own, and is raised.
+    """
+    pace = Pace(what, seconds)
+    while True:
+        try:
+            return probe()
+        except NotYet as state:
+            try:
+                pace.pause(state)
+            except WaitTimeout:
+                return None

@@ -108,4 +108,6 @@ class SaltHost:
             connections[key] = chosen.open(settings, cache, self)
         cloud = connections[key].with_timeout(timeout)
         cloud.host = self
+        if provider in registry.names():
+            cloud.kind_timeout = registry.kind(provider).timeout
         return cloud

@@ -10,7 +10,6 @@ from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.control.schema import Schema
 from salt_ext.aws.failures import DENIED
 from salt_ext.core import clock
-from salt_ext.core.errors import ProviderError
 from salt_ext.core.once import Attempt, TokenSpent
 from salt_ext.core.wait import Pace
 
@@ -58,7 +57,6 @@ def perform(
             TypeName=schema.type,
             ClientToken=f"{token}-{tries}",
             sending=attempt.sending if attempt else None,
-            lagging=_is_busy,
             **params,
         )
         if attempt:
@@ -96,10 +94,6 @@ def may_pass(event: Reply) -> bool:
     """Whether a failed request may be sent again."""
     lagging = _LAG.search(event.get("StatusMessage") or "")
     return event.get("ErrorCode") == "Throttling" or bool(lagging)
-
-
-def _is_busy(error: ProviderError) -> bool:
-    return error.code == "ConcurrentOperationException"
 
 
 def _outcome(aws: Account, first: Reply, pace: Pace) -> Reply:

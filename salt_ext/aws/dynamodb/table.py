@@ -12,7 +12,7 @@ from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.dynamodb import schema
 from salt_ext.aws.dynamodb.schema import Indexes, Key, Units
 from salt_ext.aws.kms.reference import KMS_KEY, key_spelling
-from salt_ext.aws.named import NamedKind, NameOrOff, for_a_while, settings
+from salt_ext.aws.named import NamedKind, NameOrOff, settings
 from salt_ext.aws.reading import Read
 from salt_ext.core.details import detail
 from salt_ext.core.errors import InputError
@@ -265,23 +265,13 @@ class Table(NamedKind[TableArgs]):
         }
         return super().send_create(aws, wanted, params)
 
-    def send_delete(self, aws: Account, found: Resource) -> Reply:
-        # A table that is being changed, or deleted by a call whose reply was lost, is "in use".
-        return self.call(
-            aws,
-            "delete_table",
-            found,
-            done=self.missing,
-            lagging=for_a_while(self.timeout, _IN_USE),
-        )
-
     def _update(
         self, aws: Account, table: Resource, check: Callable[[Resource], object], **params: Any
     ) -> Resource:
         """DynamoDB takes one change at a time, and refuses one that it has already made."""
         if table["busy_indexes"]:
             table = self.wait(aws, "TableSettled", table)
-        table = self.write_once(aws, "update_table", table, check, _IN_USE, **params)
+        table = self.write_once(aws, "update_table", table, check, **params)
         return self.wait(aws, "TableSettled", table)
 
     @operation(
@@ -403,7 +393,6 @@ class Table(NamedKind[TableArgs]):
             "update_continuous_backups",
             table,
             PointInTimeRecoverySpecification={"PointInTimeRecoveryEnabled": point_in_time_recovery},
-            lagging=for_a_while(self.timeout, "ContinuousBackupsUnavailableException"),
         )
         return self.shown(aws, table, point_in_time_recovery=point_in_time_recovery)
 

@@ -53,10 +53,15 @@ def passing_refusals(
 ) -> Callable[[ProviderError], bool]:
     """Return a test for the refusals that pass: a busy database, and a role that is too new."""
     lasting = database.get("state") == "stopped" or statuses.is_broken(database)
-    busy = for_a_while(0 if lasting else TIMEOUT, "InvalidDBInstanceState")
     has_role = wanted and wanted.given("monitoring_interval", "monitoring_role", "domain_role")
     unseen = for_a_while(4 * aws.window if has_role else 0, "InvalidParameterValue")
-    return lambda error: busy(error) or (unseen(error) and "role" in str(error).lower())
+
+    def passes(error: ProviderError) -> bool:
+        if error.code == "InvalidDBInstanceState":
+            return not lasting
+        return unseen(error) and "role" in str(error).lower()
+
+    return passes
 
 
 def dropped_history(database: Resource, arguments: Mapping[str, Any]) -> str | None:

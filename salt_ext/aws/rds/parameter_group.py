@@ -7,7 +7,6 @@ from pydantic import AfterValidator
 from salt_ext.aws.arguments import chunks
 from salt_ext.aws.calls import Create, Delete
 from salt_ext.aws.client import Account, Reply
-from salt_ext.aws.named import for_a_while
 from salt_ext.aws.rds.kind import Group, RdsArgs
 from salt_ext.aws.rds.versions import Family
 from salt_ext.aws.reading import Read
@@ -134,6 +133,5 @@ class ParameterGroup(Group[ParameterGroupArgs]):
             method = "immediate" if apply_immediately and not static else "pending-reboot"
             items.append({"ParameterName": name, "ParameterValue": value, "ApplyMethod": method})
         for some in chunks(items, 20):
-            busy = for_a_while(self.timeout, "InvalidDBParameterGroupState")
-            self.call(aws, "modify_db_parameter_group", group, Parameters=some, lagging=busy)
+            self.call(aws, "modify_db_parameter_group", group, Parameters=some)
         return self.shown(aws, group, parameters=parameters)

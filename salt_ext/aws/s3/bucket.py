@@ -12,7 +12,7 @@ from salt_ext.aws.calls import Create, Delete, Tagging
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.failures import DENIED
 from salt_ext.aws.kms.reference import KMS_KEY, key_spelling
-from salt_ext.aws.named import NamedKind, NameOrOff, ResourcePolicy, for_a_while, settings
+from salt_ext.aws.named import NamedKind, NameOrOff, ResourcePolicy, settings
 from salt_ext.aws.reading import Read
 from salt_ext.aws.s3 import losses
 from salt_ext.aws.s3.settings import CANNED_ACLS, SETTINGS, blocks, same
@@ -33,8 +33,6 @@ _DOCUMENTS = ("lifecycle", "cors", "website", "logging", "notifications", "repli
 _NEW = {"block_public_access": True, "object_ownership": _OWNERS[0], "acl": "private"}
 _NAME_RULE = "3 to 63 lower-case letters, digits and .-"
 _MOST_PASSES = 5
-_NAME_BUSY = 3600.0
-"""For how many seconds S3 may hold the name of a bucket that has been deleted."""
 _VERSIONS = "[Versions, DeleteMarkers][].{Key: Key, VersionId: VersionId}"
 
 
@@ -280,8 +278,7 @@ class Bucket(NamedKind[BucketArgs]):
         return params | {"CreateBucketConfiguration": configuration or None}
 
     def send_create(self, aws: Account, wanted: BucketArgs, params: Reply) -> Resource:
-        lagging = for_a_while(_NAME_BUSY, "OperationAborted")
-        bucket = self.create_once(aws, wanted.name, wanted.tags, {}, lagging)
+        bucket = self.create_once(aws, wanted.name, wanted.tags, {})
         # AWS's own defaults, which a compatible cloud may not have.
         SETTINGS["block_public_access"].write(aws, bucket["id"], True)
         SETTINGS["kms_key"].write(aws, bucket["id"], False)

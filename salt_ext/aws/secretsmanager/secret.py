@@ -161,11 +161,10 @@ class Secret(Restorable[SecretArgs]):
         value = secrets.token_urlsafe(32) if wanted.generate else wanted.value
         aws.secrets |= {value} if value else set()
         params = {**params, "KmsKeyId": params["KmsKeyId"] or None, "SecretString": None}
-        held = for_a_while(self.timeout, _DELETED)
 
         def lagging(error: ProviderError) -> bool:
             # A secret that was deleted by force holds its name for a moment after it has gone.
-            return held(error) and not self.read_items(aws, [wanted.name])
+            return error.code == _DELETED and not self.read_items(aws, [wanted.name])
 
         whole = {**params, "SecretString": value}
         return self.create_once(aws, wanted.name, wanted.tags, whole, lagging, request=params)

@@ -166,9 +166,7 @@ class Topic(NamedKind[TopicArgs]):
             key: text for key, text in _attributes(wanted, {}).items() if text not in ("", "false")
         }
         attributes |= {"FifoTopic": "true"} if wanted.name.endswith(".fifo") else {}
-        # The tags of a deleted topic linger under its ARN.
-        lagging = for_a_while(self.timeout, "StaleTag", "ConcurrentAccess")
-        return self.create_once(aws, wanted.name, wanted.tags, {"Attributes": attributes}, lagging)
+        return self.create_once(aws, wanted.name, wanted.tags, {"Attributes": attributes})
 
     @operation()
     def keys(self, aws: Account, names: Many[Name]) -> list[Resource]:

@@ -253,9 +253,7 @@ class Parameter(NamedKind[ParameterArgs]):
         def made(read: Resource) -> bool:
             return bool(read["version"] != parameter["version"])
 
-        return self.write_once(
-            aws, "put_parameter", parameter, made, "TooManyUpdates", Overwrite=True, **params
-        )
+        return self.write_once(aws, "put_parameter", parameter, made, Overwrite=True, **params)
 
 
 def _is_plain(wanted: ParameterArgs, found: Resource) -> bool:
