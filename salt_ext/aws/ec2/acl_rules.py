@@ -94,7 +94,7 @@ def from_api(items: Iterable[Reply], egress: bool) -> list[Entry]:
 
 
 def _entry(item: Reply) -> Entry:
-    protocol = _NAMES.get(item["Protocol"], item["Protocol"])
+    protocol = _NAMES.get(item["Protocol"]) or str(item["Protocol"])
     block = item.get("CidrBlock") or item["Ipv6CidrBlock"]
     entry = {"number": item["RuleNumber"], "action": item["RuleAction"], "cidr": block}
     entry["protocol"] = protocol

@@ -259,31 +259,22 @@ class Instance(RdsKind[InstanceArgs]):
 
     def plan_absent(self, reader: Reader, wanted: InstanceArgs, doomed: list[Resource]) -> Plan:
         plan = super().plan_absent(reader, wanted, doomed)
-        if not doomed and reader.matches(self.name, wanted.name):
+        if doomed or reader.matches(self.name, wanted.name):
             return plan
-        name = doomed[0]["id"] if doomed else wanted.name
-        parts = [
-            (kind, it)
-            for kind in (SUBNETS, PARAMETERS)
-            if (it := own_groups.find(reader, kind, name))
-        ]
-        if doomed:
-            ends = [(kind.name, name) for kind, _ in parts]
-            plan.steps = [
-                dataclasses.replace(step, ends=ends) if step.action == "delete" else step
-                for step in plan.steps
-            ]
-        elif left := [kind for kind, it in parts if mark_of(it, "stack") == wanted.stack]:
-            # A run has ended between the database and its groups.
+        # A run may have ended between the database and its groups.
+        groups = _own_groups(reader, wanted.name)
+        if left := [kind for kind, it in groups if mark_of(it, "stack") == wanted.stack]:
             changes = change("groups", [kind.noun for kind in left], [])
-            step = self.step("delete_groups", {"id": name}, changes)
-            plan.steps.append(dataclasses.replace(step, ends=[(it.name, name) for it in left]))
+            step = self.step("delete_groups", {"id": wanted.name}, changes)
+            ends = [(kind.name, wanted.name) for kind in left]
+            plan.steps.append(dataclasses.replace(step, ends=ends))
         return plan
 
     def plan_delete(self, reader: Reader, wanted: InstanceArgs, found: Resource) -> Iterator[Step]:
         yield from self.unprotection(wanted, found, "modify")
         final = statuses.takes_snapshot(found) and wanted.final_snapshot
-        step = self.delete_step(found, final_snapshot=final)
+        ends = [(kind.name, it["id"]) for kind, it in _own_groups(reader, found["id"])]
+        step = dataclasses.replace(self.delete_step(found, final_snapshot=final), ends=ends)
         if final:
             snapshot = {"id": f"(the final one of {found['id']})", "name": found["kms_key"]}
             step = dataclasses.replace(
@@ -352,7 +343,7 @@ class Instance(RdsKind[InstanceArgs]):
             lagging=busy,
         )
 
-    @operation("CreateDBSnapshot", "AddTagsToResource", destroys="find_to_delete")
+    @operation("CreateDBSnapshot", "AddTagsToResource", destroys="find_with_groups")
     def delete(
         self,
         aws: Account,
@@ -376,7 +367,16 @@ class Instance(RdsKind[InstanceArgs]):
         self.delete_groups(aws, found["id"])
         return found
 
-    @operation()
+    def find_groups(self, aws: Account, name: str) -> list[tuple[str, Resource]]:
+        """Return the database's own groups, each with its kind, for the gate."""
+        return [(kind.name, it) for kind in (SUBNETS, PARAMETERS) if (it := kind.part(aws, name))]
+
+    def find_with_groups(self, aws: Account, name: str) -> list[Any]:
+        """Return what a direct call of ``delete`` would delete, for the gate."""
+        found = self.find_to_delete(aws, name)
+        return [*found, *(it for each in found for it in self.find_groups(aws, each["id"]))]
+
+    @operation(destroys="find_groups")
     def delete_groups(self, aws: Account, name: Word) -> list[Resource]:
         """Delete the subnet group and the parameter group that a deleted database has left."""
         parts = [(kind, kind.part(aws, name)) for kind in (SUBNETS, PARAMETERS)]
@@ -557,3 +557,9 @@ def _with_note(step: Step, wanted: InstanceArgs, found: Resource) -> Step:
     if pending := ", ".join(found["pending"]):
         return dataclasses.replace(step, note=f"What was pending is applied too: {pending}.")
     return step
+
+
+def _own_groups(reader: Reader, database: str) -> list[tuple[Any, Resource]]:
+    """Return the subnet group and the parameter group that go with a database, with their kinds."""
+    found = ((kind, own_groups.find(reader, kind, database)) for kind in (SUBNETS, PARAMETERS))
+    return [(kind, group) for kind, group in found if group]
