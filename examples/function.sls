@@ -29,7 +29,7 @@ report-nightly:
           - Id: report
             Arn: {{ salt['aws_resource.ref']('report', 'Arn') }}
 
-# A permission has no name and no tags, so `key` says what tells it from the others.
+# A permission has no name and no tags. With `key`, one that is there already is used.
 report-permission:
   aws_resource.present:
     - type: AWS::Lambda::Permission

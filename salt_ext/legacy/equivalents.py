@@ -293,7 +293,6 @@ def _function(job: Job, old: function.Present, own: Native, parts: Natives) -> N
     if old.ZipFile:
         del own.arguments["properties"]["Code"]
         job.warnings.append("Put the `ZipFile` into S3, and name it in `Code`.")
-    job.warnings.append("`aws_resource` cannot see that the code has changed.")
     return [own, *parts]
 
 

@@ -47,9 +47,7 @@ def test_the_other_services(cloud, infra, highstate, migrated):
     services.check(cloud)
     report = migrated(services.PRESENT, services.PILLAR)
     assert services.PASSWORD not in fresh + str(report)
-    assert report["notes"] == [
-        "report function: `aws_resource` cannot see that the code has changed."
-    ]
+    assert report["notes"] == []
     highstate(infra.ok("migrate", services.ABSENT)["sls"]).ok()
     assert cloud.leftovers() == []
 

@@ -12,9 +12,12 @@ from tests.aws.control.helpers import (
     IDENTITY,
     PERMISSION,
     RULE,
+    THING,
     TUNNEL,
+    add_thing,
     edit,
     ledger,
+    the,
 )
 from tests.support.minion import EXAMPLES, state
 
@@ -157,6 +160,23 @@ def test_stacks_keep_apart_with_tags_and_without(cloud, salt, resource, function
         assert resource(None, None, "absent", each["id"], stack="blue", protect=False)["changes"]
     assert [len(cloud.true_ids(it)) for it in (GATEWAY, FUNCTION, IDENTITY)] == [1, 0, 0]
     assert ["green" in each for each in ledger(cloud).values()] == [True, True]
+
+
+def test_a_missing_property_fails_the_plan_even_beside_a_value_that_is_not_known(highstate, salt):
+    given = {"Description": salt("aws_resource.ref", "a", "Arn"), "Code": {"ZipFile": CODE}}
+    states = {
+        "a": state("aws_resource.present", type=RULE),
+        "b": state("aws_resource.present", type=FUNCTION, properties=given),
+    }
+    assert "'Role' is a required property" in highstate(states, test=True).failures["b"]
+
+
+def test_a_schema_with_patterns_that_only_java_reads_is_served(cloud, resource):
+    words = {"type": "string", "pattern": r"^[\p{L}\p{N}]+$"}
+    labels = {"patternProperties": {words["pattern"]: words}, "additionalProperties": False}
+    add_thing(cloud, {"Title": words, "Labels": labels})
+    assert resource(THING, {"Title": "Größe", "Labels": {"é": "è"}})["result"]
+    assert the(cloud, THING)["Labels"] == {"é": "è"}
 
 
 def test_a_misspelt_attribute_names_the_nearest(highstate, salt):
