@@ -32,6 +32,10 @@ class InputError(CloudError):
     """The arguments cannot be honoured. It is raised before anything changes."""
 
 
+class Invalid(InputError):
+    """The arguments are wrong, whatever the values turn out to be that a dry run cannot know."""
+
+
 class NotFound(CloudError):
     """A name or an id matches nothing."""
 

@@ -10,7 +10,7 @@ from salt_ext.core.arguments import Arguments
 from salt_ext.core.connection import Connection
 from salt_ext.core.converge import Outcome, StateReturn, Translation, converge, failure
 from salt_ext.core.deferred import UNKNOWN
-from salt_ext.core.errors import CloudError, InputError, NotFound, ProviderError
+from salt_ext.core.errors import CloudError, InputError, Invalid, NotFound, ProviderError
 from salt_ext.core.gate import Refused
 from salt_ext.core.kind import Kind, a_or_an
 from salt_ext.core.plan import additions, merged
@@ -160,7 +160,8 @@ def _is_for_a_stand_in(error: CloudError, without: Callable[[], CloudError | Non
     """
     if isinstance(error, NotFound) and error.sought is not None:
         return UNKNOWN in error.sought
-    if isinstance(error, Refused) or not isinstance(error, InputError | NotFound | ProviderError):
+    may_be = isinstance(error, InputError | NotFound | ProviderError)
+    if isinstance(error, Refused | Invalid) or not may_be:
         return False
     again = without()
     return again is None or again.args != error.args

@@ -30,7 +30,7 @@ def referred(aws: Account, reader: Reader, reference: Reference) -> Resource:
     types = {reference.scope.get("type") or type_in(name)} - {None} or declared
     if len(types) != 1:
         raise InputError(f"Give `type` in the reference to the resource {name}.")
-    schema, first = schema_of(aws, types.pop()), reference.attribute.partition(".")[0]
+    schema, first = schema_of(aws, str(types.pop())), reference.attribute.partition(".")[0]
     if first[:1].isupper() and first not in schema.root.properties:
         raise InputError(f"Bad attribute: {unknown(first, schema.root.properties)}.")
     planned, returned = (

@@ -103,8 +103,10 @@ class Functions(AwsKind[W]):
         with aws.working(Work({"stack": stack})):
             entries, pointers = ledger.of_stack(aws, stack)
             ids = [each.id for each in entries]
-            for each in (each for each in pointers if each.intent):
-                ids += Intents(aws, Declared.of(aws, each.intent.type), [each]).candidates(each)
+            for each in pointers:
+                if each.intent:
+                    declared = Declared.of(aws, each.intent.type)
+                    ids += Intents(aws, declared, [each]).candidates(each)
             found = self.fetch(aws, list(dict.fromkeys(ids)), {})
         return [each for each in found if mark_of(each, "stack") == stack]
 

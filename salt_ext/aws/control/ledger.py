@@ -212,12 +212,12 @@ def _stored(entry: Entry) -> Json:
 
 def _entry(value: Mapping[str, Any]) -> Entry:
     applied = value.get("applied") and Applied(**_known(Applied, value["applied"]))
-    return Entry(**_known(Entry, value) | {"applied": applied})
+    return dataclasses.replace(Entry(**_known(Entry, value)), applied=applied)
 
 
 def _pointer(path: str, value: Mapping[str, Any]) -> Pointer:
     intent = value.get("intent") and _entry(value["intent"])
-    return Pointer(**_known(Pointer, value) | {"path": path, "intent": intent})
+    return dataclasses.replace(Pointer(path, **_known(Pointer, value)), intent=intent)
 
 
 def _known(record: type, value: Mapping[str, Any]) -> Json:

@@ -115,7 +115,8 @@ class Lookup(Finder[Account]):
                     self.elsewhere.append(each)
         # A replace that was cut short has yet to delete the predecessor, which may have no pointer.
         for old in {each.marks.get("replaces", each.id) for each in found.values()} - found.keys():
-            found |= {old: each} if (each := self.get(aws, old, intents)) else {}
+            if predecessor := self.get(aws, old, intents):
+                found[old] = predecessor
         return list(found.values())
 
     def _led_to(self, aws: Account, pointer: Pointer, intents: Intents) -> Iterator[Observed]:

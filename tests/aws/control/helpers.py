@@ -21,7 +21,7 @@ def add_thing(cloud, properties, fields=None, **traits):
     handlers = {verb: {} for verb in ("create", "read", "update", "delete", "list")}
     schema = {
         "typeName": THING,
-        "properties": {"Name": TEXT, **properties},
+        "properties": {traits["primaryIdentifier"]: TEXT, **properties},
         "handlers": handlers,
         **{key: [f"/properties/{it}" for it in paths.split()] for key, paths in traits.items()},
     }

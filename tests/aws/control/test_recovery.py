@@ -46,8 +46,6 @@ def test_a_kill_after_any_write_is_recovered_on_another_machine(
         minion.forget()
         properties = {"Id": TEXT, "IpAddress": TEXT, "Type": TEXT}
         add_thing(cloud, properties, createOnlyProperties="IpAddress", **traits)
-        if traits:
-            del cloud._aws.state.resource_types[THING].schema["properties"]["Name"]
         if replacing:
             assert run(old)["result"]
         if not kill_after_write(cloud, minion, count, run):

@@ -108,7 +108,7 @@ def test_the_job_cache_and_a_saved_plan_hold_no_secret(cloud, salt_call, functio
     sls = {"job": state("aws_resource.present", type=FUNCTION, properties=given)}
 
     saved = tmp_path / "saved.plan"
-    plan = salt_call("infra.plan", salt_call.sls_name(sls), f"out={saved}", program="salt-run")
+    plan = salt_call("infra.plan", salt_call.sls_name(sls), f"save={saved}", program="salt-run")
     results = salt_call.highstate(sls).ok()
 
     jobs = salt_call.cachedir.rglob("return.p")

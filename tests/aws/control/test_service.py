@@ -42,7 +42,7 @@ def requests(cloud, since):
 
 def life(cloud, infra, end):
     infra.ok("apply", KEPT + SHOP, stack="shop")
-    assert set(infra.outcomes("plan", KEPT + SHOP, stack="shop").values()) == {"unchanged"}
+    infra.ok("drift", KEPT + SHOP, stack="shop")
 
     newer, start = KEPT + SHOP.replace("shop:1", "shop:2"), len(cloud.calls)
     planned = {it["id"]: it for it in infra("plan", newer, stack="shop")["states"]}

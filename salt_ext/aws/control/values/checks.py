@@ -10,7 +10,7 @@ from salt_ext.aws.control.schema import Json, Node, Schema
 from salt_ext.aws.control.values.place import Place, keys_in
 from salt_ext.core.arguments import unknown
 from salt_ext.core.deferred import UNKNOWN
-from salt_ext.core.errors import InputError
+from salt_ext.core.errors import InputError, Invalid
 from salt_ext.core.values import IS_NULL, IS_UNSET_TEXT, UNSET_TEXT, yes_or_no
 
 _DEEPEST = 60
@@ -61,8 +61,8 @@ def _path_text(steps: Iterable[str | int]) -> str:
     return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps)
 
 
-def _bad(path: str, problem: str) -> InputError:
-    return InputError(f"Bad arguments: `properties{path}`: {problem}.")
+def _bad(path: str, problem: str) -> Invalid:
+    return Invalid(f"Bad arguments: `properties{path}`: {problem}.")
 
 
 def _is_closed(node: Node) -> bool:
