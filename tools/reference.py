@@ -1,10 +1,11 @@
-"""Writes docs/reference/ from the kinds' declarations."""
+"""Writes docs/reference/, and the meanings in the help, from the kinds' declarations."""
 
 import ast
 import functools
 import importlib.util
 import inspect
 import itertools
+import json
 import pkgutil
 import re
 import textwrap
@@ -22,10 +23,15 @@ from salt_ext.aws.profile import AwsProfile
 from salt_ext.core import registry
 from salt_ext.core.connection import Profile
 from salt_ext.core.fields import Argument, CreateOnly, Fixed, Required, arguments_of, models_in
+from salt_ext.salt_io import help_text
 from salt_ext.salt_io.functions import INTERNAL
+from tools import old_states
 
 FOLDER = Path(__file__).parents[1] / "docs" / "reference"
 NOTICE = "<!-- Written by `make docs` from the code. -->"
+_NO_TEMPLATE = (
+    "These change in place. The example shows how each is written, and is no advice on its value:"
+)
 _MARKS = {
     Required: "Required to create one.",
     Fixed: "Cannot change in place.",
@@ -35,11 +41,17 @@ _CODE_BLOCK = re.compile(r"(?:CLI Example:\s+)?\.\. code-block:: (\w+)\n\n((?:(?
 
 
 def markdown(documented: Any) -> str:
+    """Return a docstring, or the one of an object, as Markdown."""
+
     def fenced(match: re.Match[str]) -> str:
         return f"~~~{match[1]}\n{textwrap.dedent(match[2]).strip()}\n~~~\n\n"
 
-    text = _CODE_BLOCK.sub(fenced, inspect.getdoc(documented) or "")
+    text = _CODE_BLOCK.sub(fenced, _docstring(documented))
     return text.replace("``", "`").replace("~~~", "```").strip()
+
+
+def _docstring(documented: Any) -> str:
+    return documented if isinstance(documented, str) else inspect.getdoc(documented) or ""
 
 
 @functools.cache
@@ -74,16 +86,30 @@ def _notes(model: type[BaseModel], argument: Argument) -> Iterator[str]:
     yield from (note for mark, note in _MARKS.items() if mark in argument.marks)
 
 
-def _rows(model: type[BaseModel], skip: Any, prefix: str = "") -> Iterator[str]:
+def _rows(model: type[BaseModel], skip: Any, prefix: str = "") -> Iterator[tuple[str, str]]:
     for name, argument in arguments_of(model).items():
         if name not in skip:
-            yield f"| `{prefix}{name}` | {' '.join(_notes(model, argument)).strip()} |"
+            yield f"{prefix}{name}", " ".join(_notes(model, argument)).strip()
             for inner in dict.fromkeys(models_in(argument.annotation)):
                 yield from _rows(inner, (), f"{prefix}{name}.")
 
 
 def table(model: type[BaseModel], skip: Any = ()) -> str:
-    return "\n".join(["| Argument | Meaning |", "|---|---|", *_rows(model, skip)])
+    rows = (f"| `{name}` | {text} |" for name, text in _rows(model, skip))
+    return "\n".join(["| Argument | Meaning |", "|---|---|", *rows])
+
+
+def meanings() -> str:
+    """Return the file from which the help at the prompt takes the same tables."""
+
+    def as_text(model: type[BaseModel], skip: Any = ()) -> dict[str, str]:
+        return {
+            name: re.sub(r"\[(.*?)\]\(\S+\.md\S*?\)", r"\1", text).replace("\\|", "|")
+            for name, text in _rows(model, skip)
+        }
+
+    kinds = {it.name: as_text(it.arguments, _shared(it.arguments)) for it in registry.kinds()}
+    return json.dumps({help_text.EVERY_STATE: as_text(AwsArguments), **kinds}, indent=1) + "\n"
 
 
 def functions(module: ModuleType) -> Iterator[tuple[str, Any]]:
@@ -102,7 +128,7 @@ def _signature(function: Any, connection: tuple[str, ...]) -> str:
 def _function_table(name: str, listed: list[tuple[str, Any]]) -> str:
     rows = ["| Function | What it does |", "|---|---|"]
     for each, function in listed:
-        text = re.split(r"```|\nArguments: ", markdown(function))[0].replace(INTERNAL, "")
+        text = re.split(r"```|\nArguments: |\nname\n", markdown(function))[0].replace(INTERNAL, "")
         rows.append(f"| `{each}({_signature(function, _connection(name))})` | {_cell(text)} |")
     return "\n".join(rows)
 
@@ -120,7 +146,11 @@ def page(name: str) -> Iterator[str]:
     module, states = importlib.import_module(f"salt_ext.modules.{name}"), _states(name)
     yield from (f"# {name}", NOTICE)
     for function_name, function in functions(states) if states else ():
-        yield from (f"## {name}.{function_name}", markdown(function))
+        # The help has only the first example, and then the arguments, which follow as a table here.
+        text = function.__doc__.partition(help_text.ARGUMENTS)[0]
+        if function_name == "present":
+            text = _docstring(registry.kind(name)).replace(help_text.CHANGES_IN_PLACE, _NO_TEMPLATE)
+        yield from (f"## {name}.{function_name}", markdown(text))
     if name in registry.names():
         kind = registry.kind(name)
         yield "## Arguments"
@@ -166,6 +196,7 @@ def index(names: list[str]) -> Iterator[str]:
         listed = _listed(each for each, _ in functions(states)) if states else "none"
         rows.append(f"| [{name}]({name}.md) | {listed} |")
     yield "\n".join(rows)
+    yield "[Salt's old `boto` states](old-states.md) says what takes the place of each."
     yield "## Every state"
     yield (
         "`absent`, `running` and `stopped` take all that `present` does. Execution functions take "
@@ -183,10 +214,12 @@ def pages() -> dict[str, str]:
     # The module `infra` belongs to no provider, and docs/infra.md describes it.
     names = sorted({it.name for it in pkgutil.iter_modules(salt_ext.modules.__path__)} - {"infra"})
     parts = {"README": index(names), **{name: page(name) for name in names}}
+    parts["old-states"] = old_states.page(NOTICE)
     return {f"{name}.md": "\n\n".join(text) + "\n" for name, text in parts.items()}
 
 
 def main() -> None:
+    help_text.MEANINGS.write_text(meanings())
     written = pages()
     for stale in FOLDER.glob("*.md"):
         stale.unlink()

@@ -26,6 +26,7 @@ from salt_ext.core.operation import Found
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, mark_of, without_none
 from salt_ext.core.values import Flag, Name, Seconds, StackName
+from salt_ext.salt_io import help_text
 from salt_ext.salt_io.compat import is_rendering
 from salt_ext.salt_io.host import SaltHost
 from salt_ext.salt_io.runs import Scope, run_of
@@ -75,6 +76,7 @@ def expose(scope: Scope, module: str, name: str, method: Any, internal: bool = F
     call.__dict__.update(__signature__=signature, internal=internal)
     text = (inspect.getdoc(method) or "").replace("{noun}", getattr(exposed.kind, "noun", ""))
     paragraphs = [*([INTERNAL] if internal else ()), text, f"Arguments: ``{signature}``"]
+    paragraphs += help_text.of_parameters(module, signature.parameters, text)
     required = (key.upper() for key, each in exposed.own.items() if each.default is each.empty)
     command = f"{module}.{name} {method.operation.example or ' '.join(required)}"
     return adopt(call, scope, name, _with_example("\n\n".join(paragraphs), command))
@@ -197,6 +199,7 @@ def _ref(scope: Scope, kind: Kind[Any, Any]) -> Function:
         f"Return text that stands for an attribute of the {kind.noun}, until a state of ours "
         "uses it.\n\nIt asks the cloud nothing, and takes the scope and the ``stack`` of ``get``."
     )
+    text = "\n\n".join([text, *help_text.of_parameters(kind.name, ("name", "attribute"), "")])
     return adopt(ref, scope, "ref", _with_example(text, f"{kind.name}.ref NAME id"))
 
 

@@ -16,7 +16,7 @@ from salt_ext.core.kind import Kind, a_or_an
 from salt_ext.core.plan import additions, merged
 from salt_ext.core.run import Run
 from salt_ext.core.values import leaves
-from salt_ext.salt_io import first_pass
+from salt_ext.salt_io import first_pass, help_text
 from salt_ext.salt_io.attributes import Attributes
 from salt_ext.salt_io.compat import with_globals
 from salt_ext.salt_io.functions import adopt
@@ -44,6 +44,7 @@ def states_of(kind_name: str, scope: Scope) -> Callable[..., Callable[..., State
             text = inspect.getdoc(kind) or ""
         elif goal == "absent":
             text = f"Ensure that {a_or_an(kind.noun)} is gone. {text}".strip()
+        text = help_text.of_state(kind.name, kind.fields, text)
         return adopt(with_globals(state, scope), scope, goal, text)
 
     return make
