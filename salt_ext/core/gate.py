@@ -107,7 +107,8 @@ def check_call(
         doomed = find(reader.cloud, **_accepted_by(find, given))
         for each in doomed:
             is_part = isinstance(each, tuple)
-            losses.append(Loss(*each, is_part=True) if is_part else Loss(kind.name, each))
+            name, found = each if is_part else (kind.name, each)
+            losses.append(Loss(name, found, is_part=is_part))
     if operation.loses:
         subject = next(each for each in given.values() if isinstance(each, dict) and "id" in each)
         if data := operation.loses(kind.with_details(reader.cloud, subject), given):
