@@ -11,7 +11,7 @@ from salt_ext.core.errors import CloudError
 from salt_ext.core.resource import Resource
 from salt_ext.minions import machines
 from salt_ext.minions.ledger import Ledger, Record
-from salt_ext.minions.machines import Machine
+from salt_ext.minions.machines import Console, Machine
 
 if TYPE_CHECKING:
     from salt_ext.salt_io.master import Master
@@ -25,6 +25,12 @@ _NOT_OURS = (
 )
 _MISSING_FOR = 300.0
 """EC2 lists a terminated instance only briefly, but it can also miss a live one for a moment."""
+_CONSOLE_EVERY = 15.0
+"""The console of a machine that is still booting is read no more often than this."""
+_LATE = (
+    ". It is not a Nitro instance, so its console can be 20 minutes late: run `infra.enroll` again "
+    "or raise the timeout"
+)
 
 
 @dataclass(frozen=True)
@@ -45,6 +51,7 @@ class Enrolment:
     def __init__(self, master: "Master", test: bool = False) -> None:
         self.master, self.ledger, self._test = master, Ledger(master.opts), test
         self._refusals: set[Standing] = set()
+        self._consoles: dict[str, tuple[float, Console]] = {}
 
     def admit(self, declared: Sequence[Machine]) -> list[Standing]:
         """Leaves out those that are down, and those with neither a bootstrap nor a key."""
@@ -69,9 +76,9 @@ class Enrolment:
         if "rejected" in offered:
             return self._refuse(machine, "has a rejected key; delete that to let it ask again")
         if not offered:
-            why = "has not asked the master; check `minion.master`, ports 4505-4506 and its console"
-            return _standing(machine, "waiting", why)
-        published = machines.published(machine)
+            return self._not_asking(machine)
+        console = machines.console(machine)
+        published = console.keys
         key = next(iter(published)) if len(published) == 1 else None
         if "accepted" in offered:
             if not self._test:
@@ -83,12 +90,23 @@ class Enrolment:
         if len(published) > 1:
             return self._refuse(machine, "has published several keys; check it, and use salt-key")
         if not key:
-            return _standing(machine, "waiting", "has published no key on its console")
+            return _held_up(machine, console, "has published no key on its console")
         # Salt denies the machine's own key if an impostor asked first.
         if key not in offered.get("pending", set()) | offered.get("denied", set()):
             why = "has not asked with the key that it published, and another key has claimed its id"
             return self._refuse(machine, why, "waiting")
         return _standing(machine, "accepted") if self._test else self._accept(machine, key)
+
+    def _not_asking(self, machine: Machine) -> Standing:
+        """Return what the console says of a machine that has not asked the master."""
+        read_at, console = self._consoles.get(machine.id, (0.0, None))
+        if not console or clock.now() - read_at >= _CONSOLE_EVERY:
+            console = machines.console(machine)
+            fresh = clock.now() - _CONSOLE_EVERY
+            self._consoles = {key: it for key, it in self._consoles.items() if it[0] > fresh}
+            self._consoles[machine.id] = clock.now(), console
+        why = "has not asked the master; check `minion.master`, ports 4505-4506 and its console"
+        return _held_up(machine, console, why)
 
     def _accept(self, machine: Machine, key: str) -> Standing:
         def now() -> dict[str, set[str | None]]:
@@ -208,6 +226,15 @@ def _parsed(held: dict[str, list[str]]) -> dict[str, set[str | None]]:
 
 def _standing(machine: Machine, outcome: Outcome, comment: str = "") -> Standing:
     return Standing(machine.id, machine.pillar["name"], outcome, comment)
+
+
+def _held_up(machine: Machine, console: Console, otherwise: str) -> Standing:
+    """Return the standing of a machine that is not ready, in its bootstrap's words if any."""
+    if console.has_failed:
+        advice = "See its /var/log/cloud-init-output.log; a reboot tries again"
+        return _standing(machine, "failed", f"has {console.status}. {advice}")
+    why = f"is {console.status}" if console.status else otherwise
+    return _standing(machine, "waiting", why + _LATE * (console.is_late and not console.keys))
 
 
 def _record(machine: Machine, key: str, ours: bool) -> Record:

@@ -7,12 +7,13 @@ from typing import Any
 
 from salt_ext.aws.client import Account
 from salt_ext.aws.ec2.launch import minion_keys
-from salt_ext.aws.ec2.launch.bootstrap import MARKER
+from salt_ext.aws.ec2.launch.boot_scripts import KEY_MARKER, STATUS_MARKER
 from salt_ext.core import registry
 from salt_ext.core.resource import Resource, is_ours, mark_of
 
 ID = re.compile(r"i-[0-9a-f]{8,17}")
 _KIND = "aws_instance"
+_LONGEST_STATUS = 200
 
 
 @dataclass(frozen=True)
@@ -66,16 +67,32 @@ def place(aws: Account) -> list[str]:
     return [*aws.place(_KIND), aws.account()]
 
 
-def published(machine: Machine) -> set[str]:
-    """The keys on its console. Only the machine can write there, and there should be one."""
+@dataclass(frozen=True)
+class Console:
+    """What the bootstrap has printed. Only the machine can write to its console."""
+
+    keys: set[str]
+    """The public keys, of which there should be one."""
+    status: str | None
+    """The bootstrap's last words, unless it has published a key since."""
+    is_late: bool
+    """Only a Nitro instance shows its latest output."""
+
+    @property
+    def has_failed(self) -> bool:
+        return (self.status or "").startswith("failed ")
+
+
+def console(machine: Machine) -> Console:
     read, asked = machine.aws.ec2.get_console_output, {"InstanceId": machine.id}
-    # Only Nitro has the latest output. The rest is buffered, and some minutes behind.
-    reply = read(Latest=True, done=["UnsupportedOperation"], **asked) or read(**asked)
+    latest = read(Latest=True, done=["UnsupportedOperation"], **asked)
+    text = (latest or read(**asked)).get("Output") or ""
     # A whole line: a program that logs a stranger's words to the console does not begin with them.
-    line = rf"^{MARKER} {re.escape(machine.id)} (\S+)\r*$"
-    return set(
-        filter(None, map(minion_keys.normal, re.findall(line, reply.get("Output") or "", re.M)))
-    )
+    line = rf"^({KEY_MARKER}|{STATUS_MARKER}) {re.escape(machine.id)} ([ -~]+)\r*$"
+    lines = re.findall(line, text, re.M)
+    keys = (minion_keys.normal(words) for marker, words in lines if marker == KEY_MARKER)
+    status = lines[-1][1][:_LONGEST_STATUS] if lines and lines[-1][0] == STATUS_MARKER else None
+    return Console(set(filter(None, keys)), status, is_late=not latest)
 
 
 def known(aws: Account, ids: Collection[str]) -> dict[str, Resource]:

@@ -82,7 +82,7 @@ def _computed(item: Reply) -> Resource:
     return {
         **{field: item.get(key) or None for field, key in _PLAIN.items()},
         "instance_profile": instance_profile.name_of(profile) or None,
-        "user_data_sha256": user_data.sha256_of_reply(item.get("UserData")),
+        **user_data.shown_of_reply(item.get("UserData")),
         "spot": source.spot_of(price) if price else None,
         "metadata_options": MetadataOptions.from_api(item.get("MetadataOptions")),
         "volumes": disks.from_api(item.get("BlockDeviceMappings", ())),

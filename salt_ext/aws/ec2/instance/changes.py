@@ -1,7 +1,5 @@
 """Changing instances in place."""
 
-import base64
-import hashlib
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, get_args
 
@@ -46,8 +44,7 @@ def difference(field: str, value: Any, found: Resource) -> Changes:
     """Of one setting. What ``found`` does not show counts as different."""
     old, new = found.get(field), value
     if field == "user_data":
-        same = found.get("user_data_sha256") == _sha256(user_data.as_bytes(value))
-        return {} if same else change(field, HIDDEN, user_data.CHANGED)
+        return {} if user_data.is_held(value, found) else change(field, HIDDEN, user_data.CHANGED)
     if field == "security_groups":
         old = found["security_group_ids"]
         return {} if set(old) == set(value) else change(field, old, value)
@@ -105,10 +102,6 @@ def apply(
     return kind.chosen(aws, None, ids_of(instances))
 
 
-def _sha256(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
-
-
 def _by_id(found: Resource, changes: Changes) -> Changes:
     return {field: {**part, "old": {found["id"]: part["old"]}} for field, part in changes.items()}
 
@@ -122,7 +115,7 @@ def read_attributes(aws: Account, instance_id: str, fields: Sequence[str]) -> di
         )
         found[field] = reply.get(key, {}).get("Value")
     if "user_data" in found:
-        found["user_data_sha256"] = _sha256(base64.b64decode(found.pop("user_data") or ""))
+        found |= user_data.shown_of_reply(found.pop("user_data"))
     return found
 
 

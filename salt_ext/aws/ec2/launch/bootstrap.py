@@ -1,19 +1,23 @@
 """
 The ``minion`` argument, and the cloud-init parts that it adds to a machine's user data.
 
-A change to any text in here is a change of every such machine's user data, which rolls groups.
+User data is compared by what it declares and not by its text. So neither a change to our scripts
+nor an upgrade of the master stops a machine or rolls a group.
 """
 
 import base64
+import email
 import gzip
 import json
+import re
 import shlex
 import zlib
-from typing import Annotated, Any
+from collections.abc import Mapping
+from typing import Annotated, Any, cast
 
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 
-from salt_ext.aws.ec2.launch import minion_keys
+from salt_ext.aws.ec2.launch import boot_scripts, minion_keys
 from salt_ext.core import files
 from salt_ext.core.arguments import Model
 from salt_ext.core.connection import Host
@@ -21,10 +25,8 @@ from salt_ext.core.errors import InputError
 from salt_ext.core.resource import digest, without_none
 from salt_ext.core.values import Many, Name, Word, matching
 
-MARKER = "salt-ext-minion-key"
-"""Begins the console's line, before the instance id and the key."""
 ENROLMENT = ("ec2:DescribeInstances", "ec2:GetConsoleOutput")
-"""The actions with which the master finds that line."""
+"""The actions with which the master finds the key that a machine has published."""
 
 _HASHES = ("sha224", "sha256", "sha384", "sha512")
 _OURS = {
@@ -35,42 +37,9 @@ _OURS = {
     "pki_dir": "the bootstrap looks for the key in the default folder",
     "autosign_grains": "the cloud vouches for the key, so no shared secret is needed",
 }
-_PUBLISHER = "/var/lib/cloud/scripts/per-boot/salt-ext-minion-key"
-_PATHS = """\
-#!/bin/sh
-set -eu
-etc=/etc/salt
-id=$(cat /var/lib/cloud/data/instance-id)
-key=$etc/pki/minion/minion.pub
-"""
-_PUBLISH = f"""{_PATHS}\
-# Until the first boot has set the id, any key is the image's.
-grep -qsx "id: $id" $etc/minion.d/salt-ext-id.conf || exit 0
-tries=0
-until grep -qs 'END PUBLIC KEY' $key; do
-  [ $((tries += 1)) -le 120 ] || {{ echo "salt-minion has made no key" >&2; exit 1; }}
-  sleep 1
-done
-printf '\\n{MARKER} %s %s\\n' "$id" "$(grep -v -e ----- $key | tr -d '\\r\\n')" >> /dev/console
-"""
-_INSTALL = f"""\
-# A key that came with the image is on all of its machines.
-systemctl stop salt-minion 2> /dev/null || true
-rm -f $etc/pki/minion/minion.pem $key $etc/pki/minion/minion_master.pub
-echo "id: $id" > $etc/minion.d/salt-ext-id.conf
-case "$(salt-minion --version 2> /dev/null) " in
-  *" $version"[.\\ ]*) ;;
-  *)
-    script=$(mktemp)
-    curl -fsSL --retry 8 -o "$script" "$url" || wget -q -O "$script" "$url"
-    echo "$sha256  $script" | sha256sum -c -
-    sh "$script" -X stable "$version"
-    rm "$script"
-esac
-systemctl enable salt-minion
-systemctl restart salt-minion
-sh {_PUBLISHER}
-"""
+_HEAD = 'Content-Type: multipart/mixed; boundary="{}"\nMIME-Version: 1.0\n'
+# cloud-init runs scripts in the order of their names, so the user's have run before this one.
+_LAST_NAME = "zz-salt-ext-minion"
 
 
 def _version(value: Any) -> Any:
@@ -116,7 +85,7 @@ class Minion(Model):
     master_key: Name | None = Field(None, repr=False)
     """Its public key, as text or a file. Default: that of the master under which the state runs."""
     version: Version | None = None
-    """Such as `3007` or `'3007.13'`. Default: the major release that runs the state."""
+    """Such as `3007` or `'3007.13'`. Default: that of the Salt which runs the state."""
     grains: Values | None = None
     """A minion can change its grains, so keep roles in tags."""
     config: Annotated[Values, AfterValidator(_config)] | None = Field(None, repr=False)
@@ -126,26 +95,88 @@ class Minion(Model):
 
 
 def joined(host: Host, minion: Minion, own: str | bytes | None) -> str:
-    """A MIME document: the user's own data, then the bootstrap."""
-    installer = minion.installer
+    """Return a MIME document that holds the user's own data, and then the bootstrap."""
+    running = host.salt_version()
     variables = {
-        "version": minion.version or host.salt_release(),
-        "url": installer.url,
-        "sha256": installer.sha256,
+        "version": minion.version or "",
+        "newest": running if minion.version in (None, _major(running)) else str(minion.version),
+        "url": minion.installer.url,
+        "sha256": minion.installer.sha256,
     }
-    assigned = "".join(f"{name}={shlex.quote(value)}\n" for name, value in variables.items())
+    hook = boot_scripts.boot_hook(_settings(host, minion), variables)
     parts = [
         *([_own_part(own)] if own and own.strip() else ()),
-        _part("text/cloud-config", _cloud_config(host, minion)),
-        # cloud-init runs scripts in the order of their names, so the user's have run by then.
-        _part("text/x-shellscript", _PATHS + assigned + _INSTALL, "zz-salt-ext-minion"),
+        _part("text/cloud-boothook", hook, "salt-ext-minion"),
+        _part("text/x-shellscript", boot_scripts.LAST_SCRIPT, _LAST_NAME),
     ]
-    boundary = digest(parts)[:32]
-    head = f'Content-Type: multipart/mixed; boundary="{boundary}"\nMIME-Version: 1.0\n'
-    return f"\n--{boundary}\n".join([head, *parts]) + f"\n--{boundary}--\n"
+    return _document(parts)
 
 
-def _cloud_config(host: Host, minion: Minion) -> str:
+def check_version(host: Host, minion: Minion) -> None:
+    """Refuse a version that is newer than the master's, where we know that."""
+
+    def numbers(version: str) -> list[int]:
+        return [int(each) for each in version.split(".")]
+
+    if not minion.version or minion.master_key or not host.runs_on_master():
+        return
+    if numbers(minion.version) > numbers(running := host.salt_version()):
+        raise InputError(
+            f"`minion.version` is {minion.version}, and the master runs Salt {running}. A newer "
+            "minion may be unable to log in. Upgrade the master first, or leave `version` out."
+        )
+
+
+def declared_in(content: bytes) -> dict[str, str] | None:
+    """
+    Return the Salt version that a document of :func:`joined` declares, and a digest of the rest.
+
+    Any release of salt-ext may have written it. Other user data gives None, and so does a document
+    that somebody has edited, since its boundary is then no longer the digest of its parts.
+    """
+    text = content.decode(errors="replace")
+    if not (boundary := re.match(r'.*boundary="(\w+)"\n', text)):
+        return None
+    parts = text.removesuffix(f"\n--{boundary[1]}--\n").split(f"\n--{boundary[1]}\n")[1:]
+    if len(parts) < 2 or _document(parts) != text:
+        return None
+    first, last = map(_payload, parts[-2:])
+    if first.startswith("#cloud-config"):
+        # Machines and templates from salt-ext 0.1 hold this form.
+        settings = json.loads(first.partition("\n")[2])["write_files"][0]["content"]
+        script = last
+    else:
+        end = boot_scripts.SETTINGS_END
+        settings, _, script = first.partition(f"'{end}'\n")[2].rpartition(f"{end}\n")
+    assigned = re.findall(r"^(version|url|sha256)=(.*)$", script, re.M)
+    values = {name: "".join(shlex.split(value)) for name, value in assigned}
+    return {"version": values.pop("version", ""), "digest": digest(parts[:-2], settings, values)}
+
+
+def satisfies(held: Mapping[str, str] | None, wanted: Mapping[str, str] | None) -> bool:
+    """Return whether two results of :func:`declared_in` make the same minion."""
+    if not held or not wanted or held["digest"] != wanted["digest"]:
+        return False
+    # salt-ext 0.1 wrote its master's major release where the state gave no version.
+    return wanted["version"] == held["version"] or (
+        not wanted["version"] and held["version"].isdecimal()
+    )
+
+
+def _major(version: str) -> str:
+    return version.partition(".")[0]
+
+
+def _document(parts: list[str]) -> str:
+    boundary = digest(parts)
+    return f"\n--{boundary}\n".join([_HEAD.format(boundary), *parts]) + f"\n--{boundary}--\n"
+
+
+def _payload(part: str) -> str:
+    return cast(bytes, email.message_from_string(part).get_payload(decode=True)).decode()
+
+
+def _settings(host: Host, minion: Minion) -> str:
     import yaml
 
     # Without rejected_retry, a minion exits if somebody else has claimed its id first.
@@ -155,16 +186,7 @@ def _cloud_config(host: Host, minion: Minion) -> str:
     config["master"] = minion.master if len(minion.master) > 1 else minion.master[0]
     config["master_finger"] = minion_keys.finger(_master_key(host, minion), config["hash_type"])
     # Through JSON, since Salt's renderers give subclasses that YAML does not dump.
-    settings = yaml.safe_dump(json.loads(json.dumps(config)))
-    document = {
-        # Or these files would take the place of the user's own.
-        "merge_how": "dict(no_replace,recurse_list)+list(append)",
-        "write_files": [
-            {"path": "/etc/salt/minion.d/salt-ext.conf", "content": settings},
-            {"path": _PUBLISHER, "permissions": "0700", "content": _PUBLISH},
-        ],
-    }
-    return f"#cloud-config\n{json.dumps(document, indent=1)}\n"
+    return str(yaml.safe_dump(json.loads(json.dumps(config))))
 
 
 def _master_key(host: Host, minion: Minion) -> str:

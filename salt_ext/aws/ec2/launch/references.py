@@ -35,7 +35,8 @@ def for_plan(reader: Reader, wanted: M, found: Resource | None, vpc_id: str | No
 
     if wanted.image and wanted.image != (found or {}).get("image"):
         wanted = wanted.but(image=reader.call("aws_instance.find_image", image=wanted.image))
-    return _named(user_data.assembled(reader.cloud.host, wanted), need, found or {}, vpc_id)
+    wanted = user_data.assembled(reader.cloud.host, wanted, found)
+    return _named(wanted, need, found or {}, vpc_id)
 
 
 def for_call(aws: Account, wanted: M, vpc_id: str | None = None) -> M:

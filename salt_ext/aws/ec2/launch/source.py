@@ -91,7 +91,7 @@ def planned(wanted: Source, found: Resource) -> Resource:
     if wanted.security_groups is not None:
         after["security_group_ids"] = sorted(plain(wanted.security_groups))
     if wanted.user_data is not None:
-        after["user_data_sha256"] = user_data.sha256(wanted.user_data)
+        after |= user_data.shown(wanted.user_data)
     return after
 
 
@@ -116,7 +116,7 @@ class SourceKind(AwsKind[A]):
                 held = found["security_group_ids"]
                 return {} if set(new) == set(held) else change(name, held, new)
             case "user_data":
-                same = user_data.sha256(new) == found["user_data_sha256"]
+                same = user_data.is_held(new, found)
                 return {} if same else change(name, HIDDEN, user_data.CHANGED)
             case "volumes":
                 return _volume_changes(wanted, found)

@@ -8,12 +8,14 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BeforeValidator, Field, model_validator
 
 from salt_ext.aws.client import Account
-from salt_ext.aws.ec2.launch.bootstrap import Minion, joined
+from salt_ext.aws.ec2.launch import bootstrap
+from salt_ext.aws.ec2.launch.bootstrap import Minion
 from salt_ext.core import files
 from salt_ext.core.arguments import Model
 from salt_ext.core.connection import Host
 from salt_ext.core.errors import InputError
 from salt_ext.core.fields import Hidden
+from salt_ext.core.resource import Resource
 from salt_ext.core.values import Word
 
 MOST_BYTES = 16 * 1024
@@ -31,12 +33,29 @@ def sha256(content: str | bytes | None) -> str | None:
     return hashlib.sha256(as_bytes(content)).hexdigest() if content else None
 
 
-def sha256_of_reply(encoded: str | None) -> str | None:
-    """Of user data as AWS returns it."""
+def shown(content: str | bytes | None) -> Resource:
+    """Return the keys that stand for this user data in a resource."""
+    return {
+        "user_data_sha256": sha256(content),
+        "bootstrap": bootstrap.declared_in(as_bytes(content or "")),
+    }
+
+
+def shown_of_reply(encoded: str | None) -> Resource:
+    """Return :func:`shown` for user data as AWS returns it."""
     try:
-        return sha256(base64.b64decode(encoded or ""))
+        return shown(base64.b64decode(encoded or ""))
     except ValueError:
-        return sha256(encoded)
+        return shown(encoded)
+
+
+def is_held(content: str | bytes | None, found: Resource) -> bool:
+    """Return whether ``found`` has this user data, or the same `minion` in other words."""
+    wanted = shown(content)
+    return bool(
+        wanted["user_data_sha256"] == found.get("user_data_sha256", "unknown")
+        or bootstrap.satisfies(found.get("bootstrap"), wanted["bootstrap"])
+    )
 
 
 def keep_secret(aws: Account, content: str | bytes | None) -> None:
@@ -75,7 +94,7 @@ class Boot(Model):
         return self
 
 
-def assembled(host: Host, wanted: B) -> B:
+def assembled(host: Host, wanted: B, found: Resource | None = None) -> B:
     """
     With ``user_data`` as EC2 gets it, and the other arguments of :class:`Boot` used up.
 
@@ -83,7 +102,10 @@ def assembled(host: Host, wanted: B) -> B:
     """
     content = _own(host, wanted)
     if wanted.minion:
-        content = joined(host, wanted.minion, content)
+        content = bootstrap.joined(host, wanted.minion, content)
+        # A listing of instances shows no user data, and a machine that runs installs nothing.
+        if not found or ("bootstrap" in found and not is_held(content, found)):
+            bootstrap.check_version(host, wanted.minion)
     try:
         check(content or "")
     except ValueError as error:

@@ -132,6 +132,9 @@ class LaunchTemplate(Functions):
     def _version_steps(self, wanted: TemplateArgs, found: Resource) -> Iterator[Step]:
         changes = self.changes(wanted, found, *source.COMPARED, *_OWN)
         given = wanted.given(*changes, *["resolve_image_at_launch"] * ("image" in changes))
+        if changes and found.get("bootstrap"):
+            # A version that is made anyway takes today's bootstrap, and the master's Salt version.
+            given |= wanted.given("user_data")
         latest, declared = found["latest_version"], found["declared_version"]
         after = source.planned(wanted, found) | wanted.given(*_OWN)
         after |= {"latest_version": latest + 1, "foreign_versions": []}

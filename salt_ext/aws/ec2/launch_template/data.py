@@ -76,7 +76,7 @@ def fields(data: Reply) -> Resource:
         "security_group_ids": sorted(groups or ()),
         "assign_public_ip": port.get("AssociatePublicIpAddress"),
         "instance_profile": role or None,
-        "user_data_sha256": user_data.sha256_of_reply(data.get("UserData")),
+        **user_data.shown_of_reply(data.get("UserData")),
         "monitoring": data.get("Monitoring", {}).get("Enabled"),
         "placement_group": placement.get("GroupName") or None,
         "tenancy": placement.get("Tenancy"),
