@@ -13,7 +13,7 @@ OLDER := $(VENV)/salt-3006/.ready $(VENV)/salt-3007/.ready
 DEBS := cloud-init python3-configobj python3-six openssh-server libwrap0 libnss-wrapper
 FLOOR := $(shell sed -n 's/^ *boto3>=//p' setup.cfg)
 
-.PHONY: demo test sweeps test-all older smoke moto live lint docs torture bench installs clean
+.PHONY: demo test sweeps test-all older smoke moto live boot lint docs torture bench installs clean
 
 $(VENV)/.ready: setup.cfg
 	$(PYTHON) -m venv $(VENV)
@@ -71,6 +71,12 @@ moto: $(VENV)/.ready
 
 live: $(VENV)/.ready
 	@$(BIN)/python -m tests.kinds.live $(ARGS)
+
+# Needs root, debootstrap, qemu-system-x86 and socat. The image is built once.
+BOOT_IMAGE ?= $(VENV)/boot
+boot: $(VENV)/.ready
+	CFLAGS=-O0 $(BIN)/python tests/minions/real/image.py $(BOOT_IMAGE)
+	BOOT_IMAGE=$(abspath $(BOOT_IMAGE))/disk $(BIN)/pytest -q tests/minions/real $(ARGS)
 
 lint: $(VENV)/.ready
 	$(BIN)/ruff check .

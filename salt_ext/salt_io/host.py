@@ -1,5 +1,6 @@
 """Salt as the kinds see it: its files, its templates, its profiles and the run's connections."""
 
+import re
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
@@ -67,12 +68,15 @@ class SaltHost:
         """Read the pillar directly, since ``pillar.get`` masks values on Salt 3008."""
         return traverse_dict_and_list(self._scope["__pillar__"], key)
 
-    def salt_release(self) -> str:
-        return str(self._scope["__salt__"]["test.version"]()).partition(".")[0]
+    def salt_version(self) -> str:
+        return ".".join(re.findall(r"\d+", self._scope["__salt__"]["test.version"]())[:2])
+
+    def runs_on_master(self) -> bool:
+        return bool(self._scope["__opts__"].get("__role") == "master")
 
     def master_key(self) -> str | None:
         opts = self._scope["__opts__"]
-        if opts.get("__role") != "master":
+        if not self.runs_on_master():
             path = Path(opts["pki_dir"], "minion_master.pub")
         elif opts.get("cluster_id"):
             path = Path(opts["cluster_pki_dir"], "cluster.pub")

@@ -10,7 +10,8 @@ import subprocess
 
 import yaml
 
-_MOVED = r"/etc/salt|/var/lib/cloud|/dev/console"
+SCRIPT = "#!/bin/sh\necho grüß > $ROOT/own\n"
+_MOVED = r"/etc/salt|/etc/systemd|/var/lib/cloud|/dev/console"
 _ONLY_LOOPBACK = """
 case "$*" in *" http://127.0.0.1:"*) exec /usr/bin/curl --noproxy '*' "$@";; esac
 exit 1"""
@@ -23,14 +24,23 @@ def user_data(cloud, instance_id):
     return base64.b64decode(reply["UserData"].get("Value", "")).decode()
 
 
-def parts(data):
+def data_of(cloud, result):
+    assert result["result"] is True, result["comment"]
+    return user_data(cloud, result["resource"]["id"])
+
+
+def typed_parts(data):
     found = (each for each in email.message_from_string(data).walk() if not each.is_multipart())
-    return [each.get_payload(decode=True).decode() for each in found]
+    return [(each.get_content_type(), each.get_payload(decode=True).decode()) for each in found]
+
+
+def parts(data):
+    return [text for _, text in typed_parts(data)]
 
 
 def minion_config(data):
-    (ours,) = (each for each in parts(data) if "salt-ext.conf" in each)
-    return yaml.safe_load(yaml.safe_load(ours)["write_files"][0]["content"])
+    (hook,) = (each for each in parts(data) if "salt-ext.conf" in each)
+    return yaml.safe_load(hook.split("SALT_EXT_SETTINGS")[1].removeprefix("'"))
 
 
 class Box:
@@ -53,17 +63,35 @@ class Box:
         self.path(name).chmod(0o700)
 
     def first_boot(self, data):
-        """In cloud-init's order. Returns the exit code of the last script."""
-        texts = [re.sub(_MOVED, lambda it: f"{self.root}{it[0]}", each) for each in parts(data)]
-        for text in (each for each in texts if each.startswith("#cloud-config")):
-            for each in yaml.safe_load(text).get("write_files", ()):
-                self.write(each["path"].removeprefix(str(self.root)), each["content"])
-        self.boot()
-        return [self._run(each) for each in texts if each.startswith("#!")][-1]
+        """Run all of cloud-init's stages, and return the exit code of the last script."""
+        assert self.boot(data) == 0
+        self.begin_scripts()
+        return [self._run(each) for each in self._scripts(data, boot_hooks=False)][-1]
 
-    def boot(self):
-        for script in sorted(self.path("/var/lib/cloud/scripts/per-boot").iterdir()):
-            assert self._run(script.read_text()) == 0
+    def boot(self, data):
+        """Run what cloud-init runs at every boot, and return the worst exit code."""
+        self.early_boot(data)
+        scripts = sorted(self.path("/var/lib/cloud/scripts/per-boot").glob("*"))
+        return max((self._run(each.read_text()) for each in scripts), default=0)
+
+    def early_boot(self, data):
+        for hook in self._scripts(data, boot_hooks=True):
+            assert self._run(hook) == 0
+
+    def begin_scripts(self):
+        """Note, as cloud-init does, that this instance's scripts must never run again."""
+        self.write(f"/var/lib/cloud/instances/{self.id}/sem/config_scripts_user", "")
+
+    @property
+    def console(self):
+        return self.path("/dev/console").read_text()
+
+    def _scripts(self, data, boot_hooks):
+        return [
+            re.sub(_MOVED, lambda it: f"{self.root}{it[0]}", text)
+            for content_type, text in typed_parts(data)
+            if text.startswith("#!") and boot_hooks == (content_type == "text/cloud-boothook")
+        ]
 
     def _run(self, script):
         env = {"PATH": f"{self.root}/bin:/usr/bin:/bin", "ROOT": str(self.root)}

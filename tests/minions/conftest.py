@@ -3,12 +3,29 @@ from pathlib import Path
 
 import pytest
 
-from tests.minions.office import Office
+from salt_ext.salt_io.host import SaltHost
+from tests.minions.office import Office, key
 
 
 @pytest.fixture
 def office(cloud, infra, monkeypatch):
     return Office(cloud, infra, monkeypatch)
+
+
+@pytest.fixture
+def launch(cloud, apply):
+    def run(own=None, name="web", **minion):
+        arguments = {"image": cloud.image, "instance_type": "t3.micro", "user_data": own}
+        minion = {"master": "salt.example.com", "master_key": key("master")} | minion
+        return apply("aws_instance.present", name, minion=minion, **arguments)
+
+    return run
+
+
+@pytest.fixture
+def salt_version(monkeypatch):
+    """Sets the version of the Salt that runs the states."""
+    return lambda version: monkeypatch.setattr(SaltHost, "salt_version", lambda _: version)
 
 
 @pytest.fixture

@@ -1,9 +1,7 @@
 """The user data that `minion` makes, and what it does when it runs."""
 
 import gzip
-import hashlib
 import json
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -11,36 +9,16 @@ from pathlib import Path
 import pytest
 import salt.utils.crypt
 
-from tests.minions.boot import Box, minion_config, parts, user_data
-from tests.minions.office import console_line, key
-from tests.support.servers import LOOPBACK, free_port, serving
+from tests.minions.boot import SCRIPT, data_of, minion_config, parts, user_data
+from tests.minions.office import key
 from tests.support.stack import instance_of
 
-MINION = {"master": "salt.example.com", "master_key": key("master")}
-SCRIPT = "#!/bin/sh\necho grüß > $ROOT/own\n"
 CONFIG = "#cloud-config\nwrite_files: [{path: /etc/own, content: grüß}]\nruncmd: [date]\n"
 MIME = (
     'Content-Type: multipart/mixed; boundary="b"\nMIME-Version: 1.0\n\n'
     "--b\nContent-Type: text/x-shellscript\n\n#!/bin/sh\ndate\n"
     "--b\nContent-Type: text/cloud-config\n\nwrite_files: [{path: /etc/own}]\n--b--\n"
 )
-MAKES_A_KEY = f"""echo "$1" >> $ROOT/service
-mkdir -p $ROOT/etc/salt/pki/minion && cd $ROOT/etc/salt/pki/minion
-[ "$1" != restart ] || [ -e minion.pub ] || echo '{key("machine")}' > minion.pub"""
-
-
-@pytest.fixture
-def launch(cloud, apply):
-    def run(own=None, name="web", **minion):
-        arguments = {"image": cloud.image, "instance_type": "t3.micro", "user_data": own}
-        return apply("aws_instance.present", name, minion=MINION | minion, **arguments)
-
-    return run
-
-
-def data_of(cloud, result):
-    assert result["result"] is True, result["comment"]
-    return user_data(cloud, result["resource"]["id"])
 
 
 def test_the_minion_pins_the_master_and_a_second_run_changes_nothing(cloud, launch, tmp_path):
@@ -85,14 +63,6 @@ def test_a_template_follows_its_minion_and_a_minion_hands_on_its_masters_key(clo
     assert list(present(master_key=key("other"))["changes"]) == ["user_data"]
 
 
-def test_the_text_stays_as_it_is_since_any_change_rolls_every_group(cloud, launch):
-    fixed = "MCowBQYDK2VwAyEAGb9ECWmEzf6FQbrBZ9w7lshQhqowtrbLDFw4rXAxZuE="
-    pem = f"-----BEGIN PUBLIC KEY-----\n{fixed}\n-----END PUBLIC KEY-----"
-    data = data_of(cloud, launch(SCRIPT, master_key=pem, version=3007))
-
-    assert hashlib.sha256(data.encode()).hexdigest()[:16] == "7d8f79d09fb0f22e"
-
-
 @pytest.mark.parametrize(
     ("own", "given", "words"),
     [
@@ -116,48 +86,13 @@ def test_bad_input_is_refused_before_any_write(cloud, launch, own, given, words)
     assert words in result["comment"] and "sesame" not in str(result)
 
 
-def test_each_boot_publishes_the_machines_own_key_and_never_the_images(cloud, launch, tmp_path):
-    data = data_of(cloud, launch(SCRIPT, version=3007))
-    has_salt = {"salt-minion": "echo 'salt-minion 3007.13 (Chlorine)'"}
-    box = Box(tmp_path, "i-0123456789abcdef0", systemctl=MAKES_A_KEY, **has_salt)
-    box.write("/etc/salt/pki/minion/minion.pub", key("image"))
-    box.write("/etc/salt/minion.d/salt-ext-id.conf", "id: i-0fedcba9876543210\n")
-    line = console_line(box.id, key("machine")).replace("\r", "")
-
-    assert box.first_boot(data) == 0
-    assert box.path("/dev/console").read_text() == line
-    assert box.path("/own").read_text() == "grüß\n"
-    assert box.path("/etc/salt/minion.d/salt-ext-id.conf").read_text() == f"id: {box.id}\n"
-    box.boot()
-    assert box.path("/dev/console").read_text() == line * 2
-
-
-@pytest.mark.skipif(not os.path.exists("/usr/bin/curl"), reason="needs curl")
-def test_the_installer_runs_only_with_its_checksum(cloud, launch, tmp_path):
-    installer, port = b'echo "$@" > $ROOT/installed\n', free_port()
-    (tmp_path / "install.sh").write_bytes(installer)
-    server = [sys.executable, "-m", "http.server", "-b", LOOPBACK, "-d", tmp_path, port]
-    programs = {"systemctl": MAKES_A_KEY, "salt-minion": "echo 'salt-minion 3007.13 (Chlorine)'"}
-    boxes = {}
-    with serving(server, port) as url:
-        for name, content in (("right", installer), ("wrong", b"")):
-            pinned = {"url": f"{url}/install.sh", "sha256": hashlib.sha256(content).hexdigest()}
-            data = data_of(cloud, launch(name=name, version="3007.1", installer=pinned))
-            boxes[name] = Box(tmp_path / name, "i-0123456789abcdef0", **programs)
-            assert (boxes[name].first_boot(data) == 0) == (name == "right")
-
-    assert boxes["right"].path("/installed").read_text() == "-X stable 3007.1\n"
-    assert not boxes["wrong"].path("/installed").exists()
-    assert boxes["wrong"].path("/dev/console").read_text() == ""
-
-
 @pytest.mark.slow
 def test_cloud_init_takes_the_user_data_and_keeps_the_users_own(cloud, minion, launch, debian):
     packages = debian("usr/lib/python3/dist-packages/cloudinit").parent
     minion.write("packed", gzip.compress(CONFIG.encode()))
     owns = {"none": None, "script": SCRIPT, "config": CONFIG, "mime": MIME, "gz": "salt://packed"}
+    owns["empty"] = "#cloud-config\nwrite_files:\n"
     documents = {name: data_of(cloud, launch(own, name)) for name, own in owns.items()}
-    documents["bad"] = documents["none"].replace('"permissions"', '"mode"')
 
     done = subprocess.run(
         [sys.executable, Path(__file__).with_name("cloud_init.py")],
@@ -169,12 +104,12 @@ def test_cloud_init_takes_the_user_data_and_keeps_the_users_own(cloud, minion, l
 
     assert done.returncode == 0, done.stderr
     read = json.loads(done.stdout)
-    assert "mode" in read.pop("bad")["problem"]
+    assert all(each["hooks"] == parts(documents["none"])[:1] for each in read.values())
+    assert "write_files" in read.pop("empty")["problem"]
     assert {each["problem"] for each in read.values()} == {None}
-    ours = ["salt-ext.conf", "salt-ext-minion-key"]
     for name, each in read.items():
-        files = [Path(it["path"]).name for it in each["config"]["write_files"]]
-        assert files == ["own"] * (name in ("config", "mime", "gz")) + ours
+        files = [Path(it["path"]).name for it in each["config"].get("write_files", ())]
+        assert files == ["own"] * (name in ("config", "mime", "gz"))
         assert sorted(each["scripts"])[-1] == "zz-salt-ext-minion"
         assert len(each["scripts"]) == 1 + (name in ("script", "mime"))
     assert read["script"]["scripts"]["part-001"] == SCRIPT

@@ -184,6 +184,45 @@ def test_what_cannot_be_enrolled_is_named_and_left(cloud, office, up, enroll):
     assert report["retcode"] == 1 and f"! minion web ({mute}) has an" in render(report, False)
 
 
+@pytest.mark.parametrize(
+    ("lines", "outcome", "words"),
+    [
+        (["waiting for its own user_data to end"], "waiting", "is waiting for its own user_data"),
+        (
+            ["waiting to try again", "failed to install Salt"],
+            "failed",
+            "has failed to install Salt",
+        ),
+        (["failed to install Salt", "waiting for the installer"], "waiting", "for the installer"),
+        (["failed \x1b[2J"], "waiting", "has not asked the master"),
+    ],
+)
+def test_the_bootstraps_last_words_are_reported(cloud, clock, up, enroll, lines, outcome, words):
+    (web,) = up()
+    for each in lines:
+        cloud.write_console(web, f"\r\nsalt-ext-minion-status {web} {each}\r\n")
+    began = clock.time()
+
+    report = enroll(timeout=60)
+
+    assert (report["retcode"], outcomes(report)) == (1, {web: outcome})
+    assert words in render(report, False) and "Nitro" not in render(report, False)
+    assert (clock.time() - began < 60) == (outcome == "failed")
+    assert cloud.count_calls("GetConsoleOutput") <= 5
+
+
+def test_a_late_console_is_named_and_a_later_run_enrols_the_machine(
+    cloud, clock, office, up, enroll
+):
+    (web,) = up(instance_type="t2.micro")
+    cloud.faults.lag = 600
+    office.boot()
+
+    assert "not a Nitro instance, so its console can be 20 minutes late" in render(enroll(), False)
+    clock.sleep(1200)
+    assert (enroll()["retcode"], office.keys()) == (0, {web: key(web)})
+
+
 def test_only_our_keys_of_ended_machines_are_removed(cloud, office, up, enroll):
     ec2 = cloud.aws("ec2")
     ended, manual, rekeyed, stopped, undeclared = ids = up(5)

@@ -13,7 +13,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 _SUITE, _PYTHON = "bookworm", "3.11"
-_PACKAGES = "systemd-sysv,udev,cloud-init,curl,linux-image-cloud-amd64"
+# debootstrap does not follow virtual packages, so it must be told of python3-cffi-backend.
+_PACKAGES = "systemd-sysv,udev,cloud-init,python3-cffi-backend,curl,linux-image-cloud-amd64"
 
 _UNIT = """\
 [Unit]

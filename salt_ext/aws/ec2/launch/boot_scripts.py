@@ -74,7 +74,8 @@ install_salt() {{
   curl -fsSL -m 120 -o "$script" "$url" || wget -q -T 60 -t 1 -O "$script" "$url" || return
   why="the installer does not have the checksum in minion.installer"
   echo "$sha256  $script" | sha256sum -c - || return
-  timeout 1200 sh "$script" -X stable "$newest" || {{ why="the installer exited with $?"; return 1; }}
+  timeout 1200 sh "$script" -X stable "$newest" ||
+    {{ why="the installer exited with $?"; return 1; }}
   fits || {{ why="the installer left Salt ${{has:-out}}"; return 1; }}
 }}
 if [ -e $pending ] || ! command -v salt-minion > /dev/null; then

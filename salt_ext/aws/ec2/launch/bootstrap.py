@@ -142,7 +142,7 @@ def declared_in(content: bytes) -> dict[str, str] | None:
         return None
     first, last = map(_payload, parts[-2:])
     if first.startswith("#cloud-config"):
-        # Machines and templates from salt-ext 0.1 hold this form.
+        # Machines and templates from the first release hold this form.
         settings = json.loads(first.partition("\n")[2])["write_files"][0]["content"]
         script = last
     else:
@@ -157,7 +157,7 @@ def satisfies(held: Mapping[str, str] | None, wanted: Mapping[str, str] | None) 
     """Return whether two results of :func:`declared_in` make the same minion."""
     if not held or not wanted or held["digest"] != wanted["digest"]:
         return False
-    # salt-ext 0.1 wrote its master's major release where the state gave no version.
+    # The first release wrote its master's major release where the state gave no version.
     return wanted["version"] == held["version"] or (
         not wanted["version"] and held["version"].isdecimal()
     )
