@@ -1,7 +1,8 @@
 """The keys of an AWS profile."""
 
 import re
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -27,15 +28,16 @@ def _region(value: str) -> str:
 
 
 Region = Annotated[Word, AfterValidator(_region)]
+_BOTO_KEYS = {"keyid": "access_key", "key": "secret_key"}
 
 
 class AwsProfile(Profile):
     region: Region | None = None
     """Default: `AWS_DEFAULT_REGION`, `AWS_REGION` or the AWS config file. It is never guessed."""
     access_key: Name | None = Field(None, repr=False)
-    """The access key id. Default: botocore's chain of environment, files and roles."""
+    """The access key id, also spelt `keyid`. Default: botocore's environment, files and roles."""
     secret_key: Name | None = Field(None, repr=False)
-    """The secret that goes with `access_key`."""
+    """The secret that goes with `access_key`, also spelt `key`."""
     session_token: Name | None = Field(None, repr=False)
     """For temporary credentials."""
     aws_profile: Name | None = None
@@ -54,6 +56,17 @@ class AwsProfile(Profile):
     """Account ids. Nothing is written in any other account."""
     request_rate: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 1.0
     """Your EC2 and Route 53 request rates, as a multiple of AWS's defaults. 0 paces nothing."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _boto_spellings(cls, given: Any) -> Any:
+        """Read the keys of Salt's ``boto_*`` profiles, so that one profile serves both."""
+        if not isinstance(given, Mapping):
+            return given
+        for old, new in _BOTO_KEYS.items():
+            if old in given and new in given:
+                raise ValueError(f"`{old}` and `{new}` are the same setting; give only one")
+        return {_BOTO_KEYS.get(key, key): value for key, value in given.items()}
 
     @model_validator(mode="after")
     def _whole_key(self) -> "AwsProfile":

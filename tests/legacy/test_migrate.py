@@ -1,6 +1,7 @@
 """`infra.migrate`."""
 
 import pytest
+import yaml
 
 from tests.legacy import services
 from tests.support.minion import PUBLIC_KEY, state
@@ -199,10 +200,37 @@ def test_no_secret_is_printed(cloud, infra, migrated):
     }
     report = migrated(sls, pillar)
     assert "hunter" not in str(report)
-    assert 'pillar["west"]["key"]' in report["sls"]
+    assert "- profile: west" in report["sls"]
+    pillar["west"] |= {"owner": "a key that only the old states ignore"}
+    spelt_out = infra.ok("migrate", sls, pillar=pillar)
+    assert "hunter" not in str(spelt_out) and 'pillar["west"]["key"]' in spelt_out["sls"]
     inline = infra.ok("migrate", {"q": state("boto_sqs.present", keyid="hunter-a", key="hunter-b")})
     assert "hunter" not in str(inline)
     assert "aws_secret_key" in inline["notes"][-1]
+
+
+def test_a_named_profile_without_a_region_keeps_the_region_of_the_state(cloud, migrated):
+    pillar = {"team": {"keyid": "AKIA210987654321", "key": "hunter-key"}}
+
+    report = migrated({"q": state("boto_sqs.present", profile="team", region="eu-west-1")}, pillar)
+
+    assert "- profile: team" in report["sls"] and "- region: eu-west-1" in report["sls"]
+    assert cloud.aws("sqs", "eu-west-1", "AKIA210987654321").list_queues()["QueueUrls"]
+
+
+def test_a_gateway_that_takes_the_name_of_its_subnet_does_not_require_itself(migrated):
+    sls = {
+        "main": state("boto_vpc.present", cidr_block="10.0.0.0/16"),
+        "igw": state("boto_vpc.internet_gateway_present", vpc_name="main"),
+        "pub": state("boto_vpc.subnet_present", vpc_name="main", cidr_block="10.0.1.0/24"),
+        "nat": state(
+            "boto_vpc.nat_gateway_present", subnet_name="pub", require=[{"boto_vpc": "pub"}]
+        ),
+    }
+
+    printed = yaml.safe_load(migrated(sls)["sls"])
+
+    assert {"require": [{"aws_subnet": "pub"}]} in printed["nat"]["aws_nat_gateway.present"]
 
 
 def test_a_file_that_cannot_be_migrated_says_why(infra):

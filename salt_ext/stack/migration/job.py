@@ -15,6 +15,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from salt_ext.aws.profile import AwsProfile
 from salt_ext.core import registry
 from salt_ext.core.deferred import UNKNOWN, Reference, substituted
 from salt_ext.core.errors import CloudError, InputError
@@ -24,6 +25,7 @@ from salt_ext.legacy import equivalents
 from salt_ext.legacy.connection import option
 from salt_ext.legacy.equivalents import Native
 from salt_ext.salt_io.compat import Low, Result
+from salt_ext.salt_io.profiles import profile_settings
 from salt_ext.salt_io.runs import Scope, tag_of
 from salt_ext.salt_io.states import run_state
 from salt_ext.stack import files, loading, report
@@ -121,8 +123,12 @@ class _Migration:
         scope, taken = self._scope({}, [], {}), {"include", "exclude", "extend"}
         sources = secrets.sources(scope, self._options)
         for each in states:
-            each.id = next(it for it in _ids(each) if it not in taken)
+            # A requisite matches names as well as ids, even when it gives the state module.
+            others = (it.native for it in states if it is not each)
+            names = {it.name for it in others if it.kind == each.native.kind}
+            each.id = next(it for it in _ids(each) if it not in taken and it not in names)
             taken.add(each.id)
+            _restore_profile_name(scope, each)
             _shorten_profile(each.native.arguments, bool(option(scope, "aws")))
             self._replace_secrets(each, sources)
         chunks, results = [each.low for each in states], dict[str, Result]()
@@ -193,9 +199,9 @@ class _Migration:
             expressions.append(expression)
             return f"salt-ext-expression.{len(expressions) - 1}."
 
-        ids: dict[Node, list[str]] = {}
+        by_node: dict[Node, list[_State]] = {}
         for each in states:
-            ids.setdefault(each.node, []).append(each.id)
+            by_node.setdefault(each.node, []).append(each)
         for each in states:
             native, low = each.native, each.node.low
             given = copy.deepcopy(without_none(native.arguments))
@@ -206,10 +212,10 @@ class _Migration:
             given |= plain({key: low[key] for key in _CARRIED if key in low})
             for word in (*WAITING, "prereq", "listen"):
                 others = [it for it in requisites.targets(each.node, [word]) if it is not each.node]
-                if any(other not in ids for other in others):
+                if any(other not in by_node for other in others):
                     self._note(each.node, f"Its `{word}` loses the states that are left out.")
-                if kept := list(dict.fromkeys(it for other in others for it in ids.get(other, ()))):
-                    given[word] = kept
+                if kept := [it for other in dict.fromkeys(others) for it in by_node.get(other, ())]:
+                    given[word] = [_requisite(it, states) for it in kept]
             function = f"{native.kind}.{native.goal}"
             parts.append(document.declaration(each.id, function, native.name, given))
         body = re.sub(
@@ -245,6 +251,29 @@ def _ids(state: _State) -> Iterator[str]:
     yield native.name
     yield (longer := f"{native.name} {native.kind.partition('_')[2].replace('_', ' ')}")
     yield from (f"{longer} {number}" for number in range(2, 10_000))
+
+
+def _requisite(target: _State, states: list[_State]) -> str | dict[str, str]:
+    """Return how to require a state. Its bare id would also match any state of that name."""
+    is_shared = any(it.native.name == target.id for it in states if it is not target)
+    return {target.native.kind: target.id} if is_shared else target.id
+
+
+def _restore_profile_name(scope: Scope, state: _State) -> None:
+    """Name the profile as the old state did, if a native state then connects in the same way."""
+    name, given = state.node.low.get("profile"), state.native.arguments
+    if not isinstance(name, str) or not name or not isinstance(given.get("profile"), Mapping):
+        return
+    meant = AwsProfile.check(given["profile"])
+    try:
+        named = AwsProfile.check(profile_settings(scope, name, "aws"))
+    except InputError:
+        # The old states ignore the keys that they do not know.
+        return
+    if dict(named) | {"region": meant.region} == dict(meant):
+        given["profile"] = name
+        if named.region != meant.region:
+            given.setdefault("region", meant.region)
 
 
 def _shorten_profile(given: dict[str, Any], has_default: bool) -> None:
