@@ -35,6 +35,8 @@ class Create:
     """It is false for a client token that may hold only letters and digits."""
     needs: tuple[str, ...] = ()
     """For the permissions: further actions that a create needs, and a delete does not."""
+    needs_with: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """For the permissions: the actions that a create needs only if it has a certain argument."""
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import re
 from types import SimpleNamespace
 from typing import Any
 
+from salt_ext.aws import actions
 from salt_ext.aws.busy import Busy, is_busy
 from salt_ext.core.errors import CloudError, InputError, ProviderError, Unreachable
 
@@ -22,12 +23,7 @@ _BAD_CREDENTIALS = frozenset(
         "RequestExpired",
     }
 )
-IAM_PREFIX = {
-    "cloudcontrol": "cloudformation",
-    "resourcegroupstaggingapi": "tag",
-    "elb": "elasticloadbalancing",
-    "elbv2": "elasticloadbalancing",
-}
+_NAMED_ACTION = re.compile(r"not authorized to perform:? ([\w-]+:\w+)")
 
 NO_CREDENTIALS = (
     "No AWS credentials were found. Set `access_key` and `secret_key` in the profile, or "
@@ -90,7 +86,10 @@ def _refusal(response: dict[str, Any], service: str, action: str, endpoint: str)
     message = message.partition(" Encoded authorization failure")[0].strip().rstrip(".")
     advice = ""
     if code in DENIED:
-        advice = f" Allow {IAM_PREFIX.get(service, service)}:{action} for these credentials."
+        # What is denied may be an action that AWS checks along with the call, as iam:PassRole is.
+        named = _NAMED_ACTION.search(message)
+        denied = named[1] if named else actions.of_call(service, action)
+        advice = f" Allow {denied} for these credentials."
     elif code in _BAD_CREDENTIALS:
         advice = " Check the credentials, their expiry and this machine's clock."
     elif code.isdigit():

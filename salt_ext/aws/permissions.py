@@ -1,21 +1,26 @@
 """The IAM actions that a kind's states need, from its declaration."""
 
+import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
+from salt_ext.aws.actions import IAM_PREFIX
 from salt_ext.aws.calls import action
-from salt_ext.aws.client import READS
-from salt_ext.aws.failures import IAM_PREFIX
 from salt_ext.core import registry
 from salt_ext.core.dependents import holding_references
 from salt_ext.core.details import details_of
 from salt_ext.core.operation import operations_of
 
 _REMOVING = ("delete", "dependents")
+# STS hands out credentials, which may write, even where its action begins with Get.
+_READ = re.compile(
+    r"kms:Decrypt$|(?!sts:).+:(Batch|Admin)?(Describe|Get|List|Query|Scan|Search|Select|View)",
+    re.IGNORECASE,
+)
 
 
 def is_read(name: str) -> bool:
-    return name.partition(":")[2].startswith(READS)
+    return bool(_READ.match(name))
 
 
 def reads(kind_name: str) -> list[str]:
@@ -52,6 +57,9 @@ def needed(
     found |= set(_actions(kind, "delete"))
     if goal != "absent":
         found |= set(_actions(kind, "create"))
+        for name, calls in (kind.creation.needs_with if hasattr(kind, "creation") else {}).items():
+            if given is None or name in given:
+                found |= set(_expanded(kind, calls))
     kind_class: type = type(kind)
     for detail in details_of(kind_class):
         if given is None or not detail.arguments or not set(detail.arguments).isdisjoint(given):

@@ -8,14 +8,13 @@ from salt_ext.aws.client import Account
 from salt_ext.aws.control import ledger
 from salt_ext.aws.control.resource import AnyResource
 from salt_ext.aws.ec2.launch.bootstrap import ENROLMENT
+from salt_ext.aws.policy_documents import Grant, Policy, documents
 from salt_ext.core import registry
 from salt_ext.core.resource import Resource, Where
 
 CREDENTIALS = ("AWS_ACCESS_KEY_ID", "AWS_PROFILE")
 VARIABLES = (*CREDENTIALS, "AWS_DEFAULT_REGION", "AWS_REGION")
 PLACE = "region"
-
-Policy = dict[str, Any]
 
 
 def places(aws: Account, asked: Sequence[str] | None) -> dict[str, bool]:
@@ -48,9 +47,9 @@ def policies(
     listed: Iterable[str],
     leases: Mapping[str, Account],
     delegated: Iterable[tuple[str, str]],
-) -> tuple[Policy, Policy]:
+) -> tuple[list[Policy], list[Policy]]:
     """
-    Return two IAM policies: one for all jobs, and one for dry runs.
+    Return the IAM policies for all jobs, and those for dry runs. Each is one, if that can hold it.
 
     ``states`` are kinds, each with a goal and the arguments given (None: any). Resources of the
     ``listed`` kinds are only read. ``delegated`` is what :func:`delegated` gives.
@@ -63,10 +62,11 @@ def policies(
     reads = set(filter(permissions.is_read, actions))
     for purpose, action in delegated:
         actions.add(action)
-        if purpose == "read":
+        # The read handlers of some types list writes as well.
+        if purpose == "read" and permissions.is_read(action):
             reads.add(action)
     locks = [each for url, aws in sorted(leases.items()) for each in _for_lease(url, aws)]
-    return _policy(_allow(actions, "*"), *locks), _policy(_allow(reads, "*"))
+    return documents([*_anywhere(actions), *locks]), documents(_anywhere(reads))
 
 
 def delegated(
@@ -79,15 +79,11 @@ def delegated(
     return [(purpose, it) for purpose in purposes for it in kind.delegated(aws, given, purpose)]
 
 
-def _for_lease(url: str, aws: Account) -> Iterator[Policy]:
+def _for_lease(url: str, aws: Account) -> Iterator[Grant]:
     key = f"arn:{aws.partition}:s3:::{url.removeprefix('s3://')}"
-    yield _allow((it for it in lease_store.ACTIONS if it.endswith("Object")), key)
-    yield _allow((it for it in lease_store.ACTIONS if it.endswith("Bucket")), key.partition("/")[0])
+    for action in lease_store.ACTIONS:
+        yield action, key if action.endswith("Object") else key.partition("/")[0]
 
 
-def _allow(actions: Iterable[str], resource: str) -> Policy:
-    return {"Effect": "Allow", "Action": sorted(actions), "Resource": resource}
-
-
-def _policy(*statements: Policy) -> Policy:
-    return {"Version": "2012-10-17", "Statement": list(statements)}
+def _anywhere(actions: Iterable[str]) -> list[Grant]:
+    return [(action, "*") for action in sorted(actions)]

@@ -290,6 +290,15 @@ _PARTS: dict[str, dict[str, tuple[str, ...]]] = {
     },
 }
 """Other kinds that a module's states manage, and the arguments that ask for it (none: any)."""
+_TYPES = {
+    "boto_lambda": ("AWS::Lambda::Function", "AWS::Lambda::Permission"),
+    "boto_cloudwatch_event": ("AWS::Events::Rule",),
+}
+
+
+def types_of(state: str) -> tuple[str, ...]:
+    """Return the Cloud Control types that a module's states manage."""
+    return _TYPES.get(state, ())
 
 
 def parts_of(state: str, arguments: Mapping[str, Any]) -> list[str]:

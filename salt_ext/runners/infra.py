@@ -218,6 +218,10 @@ def policy(*sls: Any, **kwargs: Any) -> Report:
     read_only
         True or False prints that policy alone, as JSON.
 
+    part
+        Rights that are too long for one managed policy come as a list of several. With
+        ``read_only``, this says which of them to print: 1, 2 and so on.
+
     CLI Example:
 
     .. code-block:: bash

@@ -1,20 +1,16 @@
 """Works out the least rights that a stack's jobs need, for the providers that can tell."""
 
-import json
 from typing import Any
 
 from salt_ext.core import registry
 from salt_ext.core.errors import CloudError, InputError
-from salt_ext.legacy.catalog import parts_of
+from salt_ext.legacy.catalog import parts_of, types_of
 from salt_ext.stack import loading, report
 from salt_ext.stack.declared import arguments_of, is_native
 from salt_ext.stack.engine import Engine
 from salt_ext.stack.places import Places
 from salt_ext.stack.report import Report
 from salt_ext.stack.request import Policy
-
-_LONGEST = 6144
-"""The most characters in a managed policy, without white space."""
 
 
 def policies(engine: Engine, request: Policy) -> Report:
@@ -38,10 +34,11 @@ def policies(engine: Engine, request: Policy) -> Report:
         cloud = places.need(node).cloud
         if given is not None and cloud.profile.default_tags:
             given |= {"tags"}
+        typed = [low] if native else [{**low, "type": it} for it in types_of(low["state"])]
         try:
-            if native:
+            for each in typed:
                 delegated += provider.runner.delegated(
-                    cloud, low["state"], low, node.declaration.removes
+                    cloud, node.declaration.kind, each, node.declaration.removes
                 )
         except CloudError as error:
             raise CloudError(f"Cannot tell what {node.label} needs: {error}") from None
@@ -69,8 +66,23 @@ def policies(engine: Engine, request: Policy) -> Report:
     notes = [
         f"The states of {name} are not covered." for name in sorted(providers - {provider.name})
     ]
-    if len(json.dumps(whole, separators=(",", ":"))) > _LONGEST:
-        notes.append(f"It is longer than the {_LONGEST} characters of a managed policy: split it.")
     if request.read_only is not None:
-        return report.finished(0, policy=read_only if request.read_only else whole, notes=notes)
-    return report.finished(0, policy=whole, read_only_policy=read_only, notes=notes)
+        chosen = _part(read_only if request.read_only else whole, request.part)
+        return report.finished(0, policy=chosen, notes=notes)
+    if request.part is not None:
+        raise InputError("`part` needs `read_only=True` or `read_only=False`, to say of which.")
+    both = {"policy": whole, "read_only_policy": read_only}
+    shown = {key: parts if parts[1:] else parts[0] for key, parts in both.items()}
+    return report.finished(0, **shown, notes=notes)
+
+
+def _part(parts: list[Any], number: int | None) -> Any:
+    """Return the one policy that is asked for. Nobody gets a part while expecting the whole."""
+    if number is None and len(parts) > 1:
+        raise InputError(
+            f"These rights are too long for one managed policy, and take {len(parts)}. Print "
+            f"each with `part`, from part=1 to part={len(parts)}, and attach them all."
+        )
+    if number is not None and number > len(parts):
+        raise InputError(f"There is no part {number}: the last one is part={len(parts)}.")
+    return parts[(number or 1) - 1]

@@ -130,6 +130,7 @@ class Enroll(Request):
 
 class Policy(Job):
     read_only: Flag | None = None
+    part: Annotated[Whole, Field(ge=1)] | None = None
 
 
 class Located(Request):

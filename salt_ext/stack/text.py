@@ -29,8 +29,8 @@ _COLUMNS = (
 )
 _STACK_COLUMNS = ("name", "provider", "profile", "region", "resources", "saltenvs", "sls")
 _POLICIES = {
-    "policy": "For apply and destroy (read_only=False prints it alone):",
-    "read_only_policy": "For plan and drift (read_only=True prints it alone):",
+    "policy": ("For apply and destroy", "read_only=False"),
+    "read_only_policy": ("For plan and drift", "read_only=True"),
 }
 Line = tuple[str, int]
 
@@ -57,10 +57,7 @@ def _lines(report: Report) -> Iterator[Line]:
     for key, values in report.get("outputs", {}).items():
         yield f"{key}:", 0
         yield from ((f"    {field}: {_value(value)}", 0) for field, value in values.items())
-    for key, title in _POLICIES.items():
-        if key in report:
-            yield title, _GREEN
-            yield from ((line, 0) for line in json.dumps(report[key], indent=2).splitlines())
+    yield from _policies(report)
     for each in (each for each in report.get("minions", ()) if each["outcome"] != "unchanged"):
         symbol, shade = _KEY_SYMBOLS.get(each["outcome"], ("!", _RED))
         yield f"{symbol} minion {label(each)} {each['comment']}".rstrip(), shade
@@ -73,6 +70,17 @@ def _lines(report: Report) -> Iterator[Line]:
     yield from ((line, _RED) for line in report.get("error", "").splitlines())
     if "summary" in report:
         yield report["summary"], 0
+
+
+def _policies(report: Report) -> Iterator[Line]:
+    for key, (purpose, option) in _POLICIES.items():
+        held = report.get(key, [])
+        parts = held if isinstance(held, list) else [held]
+        for number, policy in enumerate(parts, 1):
+            which = f", {number} of {len(parts)}" if parts[1:] else ""
+            part = f" part={number}" if parts[1:] else ""
+            yield f"{purpose}{which} ({option}{part} prints it alone):", _GREEN
+            yield from ((line, 0) for line in json.dumps(policy, indent=2).splitlines())
 
 
 def _census(report: Report) -> Iterator[Line]:

@@ -71,6 +71,8 @@ class SubnetGroup(Group[SubnetGroupArgs]):
         "DBSubnetGroupExists",
         name=key,
         conflicts=("DBSubnetGroupAlreadyExists",),
+        # It is often an account's first call to RDS, which then makes its own role.
+        needs=("iam:CreateServiceLinkedRole",),
     )
     deletion = Delete(
         "delete_db_subnet_group", "DBSubnetGroupDeleted", held=("InvalidDBSubnetGroupStateFault",)

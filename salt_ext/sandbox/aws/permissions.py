@@ -154,7 +154,8 @@ def allows(context: Context, action: str) -> bool:
     policy = context.state.settings.policy
     if policy is None or context.truth:
         return True
-    effects = {it["Effect"] for it in _listed(policy["Statement"]) if _covers(it, action)}
+    statements = (it for each in _listed(policy) for it in _listed(each["Statement"]))
+    effects = {it["Effect"] for it in statements if _covers(it, action)}
     allowed = effects == {"Allow"}
     (context.state.allowed if allowed else context.state.denied).add(action)
     return allowed

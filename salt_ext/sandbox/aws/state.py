@@ -40,8 +40,8 @@ class Settings:
     """True counts RemoveFromLoadBalancerLowPriority among all of a group's processes."""
     failing_requests: list[str] = field(default_factory=list)
     """The error codes in which the next requests to Cloud Control end."""
-    policy: Json | None = None
-    """An IAM policy document that every call is held to."""
+    policy: Json | list[Json] | None = None
+    """An IAM policy document, or several, that every call is held to."""
 
 
 class State:

@@ -118,7 +118,7 @@ class LoadBalancer(balancing.V2Kind[BalancerArgs]):
     )
     deletion = Delete("delete_load_balancer", "LoadBalancersDeleted")
     reads = (*balancing.V2Kind.reads, attribute_calls[0], *READS)
-    calls = (*balancing.ON_FIRST_USE, *balancing.ON_PLACEMENT)
+    calls = (*balancing.ON_FIRST_USE, *balancing.ON_PLACEMENT, "ec2:GetSecurityGroupsForVpc")
 
     set_security_groups = Update(
         "set_security_groups", "security_groups", text="Give it exactly these security groups."
