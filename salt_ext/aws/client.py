@@ -14,7 +14,7 @@ from salt_ext.aws import busy, omissions, rates
 from salt_ext.aws.failures import NO_REGION, is_not_found, translate
 from salt_ext.aws.profile import AwsProfile
 from salt_ext.aws.session import DEBUG_LOGS, ROLE_LOGS, Session
-from salt_ext.core import lease
+from salt_ext.core import lease, parallel, replies
 from salt_ext.core.connection import Connection
 from salt_ext.core.errors import CloudError, InputError, ProviderError, Unreachable
 from salt_ext.core.resource import digest, without_none
@@ -27,6 +27,8 @@ Reply = dict[str, Any]
 _SILENT_TRIES = 7
 GLOBAL_KINDS = ("aws_iam", "aws_dns", "aws_s3")
 READS = ("Describe", "Get", "List", "Head", "Scan", "AssumeRole")
+_NEVER_SHARED = ("AssumeRole", "GetObject")
+"""Credentials are renewed by the first of these, and a lease is read by the second."""
 
 
 @dataclass
@@ -160,10 +162,10 @@ class Account(Connection):
     def _bucket_path(self, service: str, action: str) -> Path:
         if rates.is_account_wide(service):
             return self.cache / "rates" / digest(self.session.endpoint, self.identity(), service)
-        return self.shared_path(action)
+        return self.shared_path(action) if service == "ec2" else self.shared_path(service, action)
 
     def omission(self, error: Exception) -> CloudError | None:
-        return omissions.explained(error, self._known.answered)
+        return omissions.explained(error, tuple(self._known.answered))
 
     def _is_lag(self, error: ProviderError, params: Reply) -> bool:
         if not is_not_found(error):
@@ -199,8 +201,14 @@ class Account(Connection):
                     raise known.dead[endpoint] from None
                 raise
 
-        try:
+        def retried() -> Reply:
             return self.retry.run(send, repeatable=not sending, reached=endpoint in known.reached)
+
+        action = _action(client, operation)
+        try:
+            if action.startswith(READS) and action not in _NEVER_SHARED:
+                return replies.answer((id(known), service, action, params), retried)
+            return retried()
         except Unreachable as error:
             if endpoint not in known.reached:
                 known.dead[endpoint] = error
@@ -213,7 +221,10 @@ class Account(Connection):
             lease.keep()
         else:
             self.check_write()
-        if bucket := rates.bucket_of(service, action, bool(params), self._request_rate):
+        bucket = rates.bucket_of(service, action, bool(params), self._request_rate)
+        if not bucket and parallel.is_active():
+            bucket = rates.bucket_of_read(service, action, self._request_rate)
+        if bucket:
             bucket.take(self._bucket_path(service, action))
         worked = False
         try:

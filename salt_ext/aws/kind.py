@@ -19,6 +19,7 @@ from salt_ext.core.hooks import hook
 from salt_ext.core.kind import GRACE, Kind
 from salt_ext.core.once import Attempt, CreateOnce
 from salt_ext.core.operation import Found, Parameters, derived
+from salt_ext.core.parallel import in_parallel
 from salt_ext.core.plan import Changes, Step, change
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, Where, is_named, label, satisfies
@@ -176,15 +177,21 @@ class AwsKind(Kind[Account, W]):
                 return []
         elif self.reading.tags_call and (stack := where.get("marks", {}).get("stack")):
             return self._read_from_tag_index(aws, stack)
-        found = []
+        pairs = []
         for item in self.read_items(aws, names):
             resource = self.convert(item)
             known = {key: value for key, value in where.items() if key in resource}
             if self._is_asked_for(resource, names) and satisfies(resource, known):
-                found += self._with_read_tags(aws, item, resource)
-                # A call may name the resource by these, and is then repeated if it misses it.
-                aws.saw(filter(None, map(resource.get, ("arn", "url"))), "parameter")
-        return found
+                pairs.append((item, resource))
+        if self.reading.tags_call:
+            indexed = tag_index.tags_of(aws, self.name, [it for _, it in pairs])
+            pairs = [(item, it | indexed.get(it.get("arn", ""), {})) for item, it in pairs]
+            tagged = in_parallel(lambda pair: self._with_read_tags(aws, *pair), pairs)
+        else:
+            tagged = [self._with_read_tags(aws, *pair) for pair in pairs]
+        # A call may name the resource by these, and is then repeated if it misses it.
+        aws.saw((it[key] for _, it in pairs for key in ("arn", "url") if it.get(key)), "parameter")
+        return [each for some in tagged for each in some]
 
     def prepare(self, reader: Reader, wanted: W) -> W:
         """Turn a name that is an ARN into an id. Refuse an ARN of another place or type."""

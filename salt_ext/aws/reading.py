@@ -7,6 +7,7 @@ from typing import Any
 from salt_ext.aws import tag_index, tagging
 from salt_ext.aws.arguments import chunks, expression
 from salt_ext.aws.client import Account, Reply
+from salt_ext.core.parallel import in_parallel
 
 
 @dataclass(frozen=True)
@@ -55,15 +56,14 @@ class Read:
         if self.by:
             is_list = aws.parameters(service, self.call)[self.by].type_name == "list"
             asked: Sequence[Any] = list(chunks(names, self.most)) if is_list else names
-            requests = ({**self.params, self.by: each} for each in asked)
-            return [
-                it
-                for each in requests
-                for it in api.all(self.call, self.items, done=missing, **each)
-            ]
+            requests = [{**self.params, self.by: each} for each in asked]
+            pages = in_parallel(
+                lambda each: api.all(self.call, self.items, done=missing, **each), requests
+            )
+            return [item for page in pages for item in page]
         if self.one:
             call, path = self.one
-            replies = (getattr(api, call)(done=missing, **{key: name}) for name in names)
+            replies = in_parallel(lambda it: getattr(api, call)(done=missing, **{key: it}), names)
             return [item for reply in replies if reply and (item := expression(path).search(reply))]
         return self.listing(aws, service)
 

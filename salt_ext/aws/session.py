@@ -10,7 +10,7 @@ from typing import Any
 
 from salt_ext.aws.failures import NO_CREDENTIALS, NO_REGION, translate
 from salt_ext.aws.profile import AwsProfile
-from salt_ext.core import collector
+from salt_ext.core import collector, parallel
 from salt_ext.core.arguments import unknown
 from salt_ext.core.errors import CloudError, InputError
 from salt_ext.core.quiet import Muffler
@@ -103,7 +103,9 @@ class Session:
             for client in self._clients.values():
                 client.close()
         if service not in self._clients:
-            self._clients[service] = self._configured(lambda: self._build(service))
+            with _building:
+                if service not in self._clients:
+                    self._clients[service] = self._configured(lambda: self._build(service))
         return self._clients[service]
 
     def document(self, service: str, sort: str) -> dict[str, Any]:
@@ -149,6 +151,7 @@ class Session:
                 retries={"mode": "standard", "total_max_attempts": 1},
                 connect_timeout=_CONNECT_TIMEOUT,
                 read_timeout=self.profile.read_timeout,
+                max_pool_connections=parallel.WIDTH,
                 user_agent_extra="salt-ext",
             ),
         )

@@ -1,8 +1,10 @@
 """One read for many states. It only ever serves the answer "nothing to do"."""
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
+from salt_ext.core.deferred import PREFIX
+from salt_ext.core.replies import Replies
 from salt_ext.core.resource import Resource, handles_of
 from salt_ext.core.states import DeclaredState, Path, texts
 
@@ -14,6 +16,15 @@ Each further read takes twice as many, since some kinds can only be read by list
 """
 _PAGE_AFTER_A_CHANGE = 4
 _LONGEST_NAME = 120
+_CALM_STATES = 4
+"""After a change, so many states must have nothing to do before the run reads ahead again."""
+
+Read = Callable[[list[str]], list[Resource]]
+
+
+def is_batchable(name: str) -> bool:
+    """Return whether a text of an unchecked state may be sent as a name, beside others."""
+    return 0 < len(name) <= _LONGEST_NAME and PREFIX not in name
 
 
 class Batch:
@@ -25,39 +36,60 @@ class Batch:
         self._found: dict[str, dict[str, list[Resource]]] = {}
         self._pages: dict[str, int] = {}
         self._first_page = PAGE
+        self._calm: int | None = None
+        """How many states have had nothing to do since the last change, if there was one."""
+        self.replies = Replies()
+        self.covered: set[str] = set()
+        """The keys of the states that have been read ahead for."""
 
     def drop(self) -> None:
         """Empty the cache. Pages then start small, or each change would cost a big read."""
         self._found.clear()
         self._pages.clear()
         self._first_page = _PAGE_AFTER_A_CHANGE
+        self._calm, self.replies, self.covered = 0, Replies(), set()
+
+    def note_served(self) -> None:
+        """Count a state that the batch has shown to have nothing to do."""
+        if self._calm is not None:
+            self._calm += 1
+
+    @property
+    def horizon(self) -> int | None:
+        """For how many states to read ahead: for all, or after a change for more and more."""
+        if self._calm is None:
+            return None
+        return 2 * self._calm if self._calm >= _CALM_STATES else 0
 
     def matches(
-        self,
-        key: str,
-        name: str,
-        state: DeclaredState,
-        read: Callable[[list[str]], list[Resource]],
-        stack: str | None,
+        self, key: str, name: str, state: DeclaredState, read: Read, stack: str | None
     ) -> list[Resource]:
         """Return the resources with this name or id. A read also fetches the next states' own."""
-        key = f"{key} {stack}"
-        known = self._found.setdefault(key, {})
+        known = self._found.setdefault(place := f"{key} {stack}", {})
         if name not in known:
-            size = self._pages.get(key, self._first_page)
+            size = self._pages.get(place, self._first_page)
             unread = (other for other in self._next(name, state) if other not in known)
-            names = [name, *itertools.islice(unread, size - 1)]
-            page: dict[str, list[Resource]] = {each: [] for each in names}
             try:
-                for resource in read(names):
-                    for handle in page.keys() & handles_of(resource, stack):
-                        page[handle].append(resource)
+                self.fill(key, [name, *itertools.islice(unread, size - 1)], read, stack)
             except Exception:
-                self.drop()
+                # The fault may be one name's, and every later state would meet it again.
+                self._pages[place] = _PAGE_AFTER_A_CHANGE
                 raise
-            known.update(page)
-            self._pages[key] = size * 2
+            self._pages[place] = size * 2
         return known[name]
+
+    def fill(
+        self, key: str, names: Sequence[str], read: Read, stack: str | None
+    ) -> Mapping[str, list[Resource]]:
+        """Read those of the names that are not known yet, and return all that is known by name."""
+        known = self._found.setdefault(f"{key} {stack}", {})
+        page: dict[str, list[Resource]] = {each: [] for each in names if each not in known}
+        for resource in read(list(page)) if page else ():
+            for handle in handles_of(resource, stack):
+                if handle in page:
+                    page[handle].append(resource)
+        known.update(page)
+        return known
 
     def _next(self, name: str, state: DeclaredState) -> list[str]:
         """Return what later states of the same function have where ``state`` has ``name``."""
@@ -76,7 +108,7 @@ class Batch:
                 for each in self._states
                 if each.module == module and each.function == function and path[0] in each.written
                 for where, text in texts({path[0]: each.written[path[0]]})
-                if where == path and 0 < len(text) <= _LONGEST_NAME
+                if where == path and is_batchable(text)
             )
             names = list(dict.fromkeys(values))
             self._columns[key] = names, {name: index for index, name in enumerate(names)}

@@ -5,6 +5,7 @@ import importlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Protocol, TypeVar
@@ -143,7 +144,8 @@ class Connection(ABC):
         self.named: dict[tuple[str, str], set[str]] = {}
         """By kind and name, the ids that have been seen to have that name."""
         self.cache = cache
-        self._work: list[Work] = []
+        # Each thread that reads ahead has its own work.
+        self._work: ContextVar[Work | None] = ContextVar("work", default=None)
         self._journals: dict[str, Journal] = {}
         self._seen: dict[str, dict[str, float]] = {}
 
@@ -171,23 +173,23 @@ class Connection(ABC):
     @property
     def work(self) -> Work:
         """Outside a state it is empty, and keeps nothing."""
-        return self._work[-1] if self._work else Work()
+        return self._work.get() or Work()
 
     @contextmanager
     def working(self, work: Work) -> Iterator[None]:
-        self._work.append(work)
+        token = self._work.set(work)
         try:
             yield
         finally:
-            self._work.pop()
+            self._work.reset(token)
 
     @property
     def in_state(self) -> bool:
-        return bool(self._work)
+        return self._work.get() is not None
 
     @property
     def stack(self) -> str | None:
-        return self.work.marks.get("stack") if self._work else self.profile.stack
+        return self.work.marks.get("stack") if self.in_state else self.profile.stack
 
     def check_write(self) -> None:
         """Before a write: it must be in an account that is allowed, and under the lease."""
@@ -245,7 +247,7 @@ class Connection(ABC):
 
         Give ``kind`` where ids are names: a role that was seen says nothing of a namesake profile.
         """
-        seen = self._seen.get(resource_id, {})
+        seen = self._seen.get(resource_id, {}).copy()
         times = [at for each, at in seen.items() if kind is None or each in (kind, "")]
         return max(max(times) + self.window - clock.now(), 0.0) if times else 0.0
 

@@ -13,7 +13,9 @@ from salt_ext.core import (
     leftovers,
     marking,
     planner,
+    read_ahead,
     unset,
+    usage,
 )
 from salt_ext.core.arguments import Arguments
 from salt_ext.core.connection import Connection, Work
@@ -146,8 +148,14 @@ class _State(Generic[W]):
         return self.cloud.journal(self.kind.name)
 
     def converge(self) -> StateReturn:
-        if self.run.may_batch and (plan := self._batched_plan()):
-            return self._report(self._checked(plan), [])
+        if self.run.may_batch:
+            read_ahead.cover(self.run, self.cloud)
+            if self.run.rehearsing:
+                if report := self._rehearsed():
+                    return report
+            elif plan := self._batched_plan():
+                self.run.history.batch.note_served()
+                return self._report(self._checked(plan), [])
         if self.run.test:
             plan = self._checked(self._fresh_plan())
             return self._report(plan, plan.steps)
@@ -164,6 +172,8 @@ class _State(Generic[W]):
             plan = self._checked(self._fresh_plan())
             if not plan.steps:
                 return self._report(plan, [])
+            if stack := self.wanted.stack:
+                usage.note(self.cloud.cache, self.kind.name.partition("_")[0], stack)
             try:
                 self._apply_afresh(plan)
                 verified = self._verify()
@@ -234,11 +244,20 @@ class _State(Generic[W]):
 
     def _batched_plan(self) -> Plan | None:
         try:
-            plan = self._plan(self._reader(batched=True))
+            with self.run.history.batch.replies.shared(trailing=True):
+                plan = self._plan(self._reader(batched=True))
         except CloudError:
             # The fault may be another state's. If it is ours, the fresh read meets it again.
             return None
         return None if plan.steps or plan.failure or self._staleness(plan) else plan
+
+    def _rehearsed(self) -> StateReturn | None:
+        """Rehearse on what was read ahead. A refusal is final, so it must rest on a fresh read."""
+        with contextlib.suppress(CloudError), self.run.history.batch.replies.shared():
+            plan = self._plan(self._reader())
+            if not self._staleness(plan):
+                return self._report(self._checked(plan), plan.steps)
+        return None
 
     def _fresh_plan(self) -> Plan:
         plans = [self._plan(self._reader())]

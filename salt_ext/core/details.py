@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 
 from salt_ext.core.arguments import Arguments
 from salt_ext.core.connection import Connection
+from salt_ext.core.parallel import in_parallel
 from salt_ext.core.resource import Resource
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -31,7 +32,7 @@ class Detail:
         try:
             if self.bulk:
                 return list(method(cloud, resources)) if resources else []
-            return [method(cloud, each, wanted) for each in resources]
+            return in_parallel(lambda each: method(cloud, each, wanted), resources)
         except (KeyError, ValueError) as error:
             if omission := cloud.omission(error):
                 raise omission from None

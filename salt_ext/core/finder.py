@@ -321,7 +321,7 @@ class _Listing(Generic[C]):
         missing += [
             (resource_id, self._reread_until)
             for name in self._names
-            for resource_id in self._cloud.named.get((self._finder.name, name), ())
+            for resource_id in tuple(self._cloud.named.get((self._finder.name, name), ()))
             if resource_id not in self._found and resource_id not in gone_ids
             if self._cloud.window_left(resource_id, self._finder.name)
         ]

@@ -22,10 +22,11 @@ class Muffler(logging.Filter):
     def on(self) -> Iterator[None]:
         """Drop records inside this block. Import the library first, so that its loggers exist."""
         names = logging.root.manager.loggerDict
-        if len(names) != self._loggers_seen:
-            self._loggers_seen = len(names)
+        if (count := len(names)) != self._loggers_seen:
             for name in [each for each in list(names) if each.startswith(self._libraries)]:
                 logging.getLogger(name).addFilter(self)
+            # This comes last, or another thread would make its call before the filters are on.
+            self._loggers_seen = count
         token = self._active.set(True)
         try:
             yield

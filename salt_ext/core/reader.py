@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, TypeVar
 
+from salt_ext.core import replies
 from salt_ext.core.connection import Connection
 from salt_ext.core.discovery import noun_of
 from salt_ext.core.errors import CloudError, NotFound
@@ -40,6 +41,8 @@ class Reader:
         """For the engine. A kind asks the reader's own methods."""
         self.forecasts: list[str] = []
         self.cloud, self._connection, self.batched = cloud, connection, batched
+        self._rehearsed = run.rehearsing and replies.are_shared()
+        """The plan is only a rehearsal, so the batch may serve it even if it has steps."""
         self._answers: dict[tuple[str, str], list[Resource]] = {}
         self._of_all_owners: str | None = None
         self.subjects: list[Resource] = []
@@ -268,9 +271,11 @@ class Reader:
 
         if is_planned(name):
             return []
-        if self.batched and (state := self.run.state):
+        if (self.batched or self._rehearsed) and (state := self.run.state):
             batch = self.run.history.batch
             found = batch.matches(key, str(name), state, read, self.cloud.stack)
+            if self._rehearsed:
+                self.cloud.work.reads.update({(kind, each["id"]): each for each in found})
             # A batch knows a resource only by what it shows, and not every kind shows its ARN.
             if found or not name.startswith("arn:"):
                 return found

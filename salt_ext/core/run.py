@@ -161,6 +161,10 @@ class Run:
     """The caller wants "nothing to do" or :class:`NeedsWork`, and no wait."""
     planned_calls: list[str] = field(default_factory=list)
     """For a saved plan: a digest of the calls that each state of a dry run would make."""
+    rehearsing: bool = False
+    """The runner only wants to know what a removal would meet. The removal itself reads afresh."""
+    scheduled: Collection[str] | None = None
+    """The keys of the states that the runner will run, which ``target`` may have narrowed."""
 
     @property
     def may_batch(self) -> bool:

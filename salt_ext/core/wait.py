@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from typing import TypeVar
 
-from salt_ext.core import clock, interrupt
+from salt_ext.core import clock, interrupt, replies
 from salt_ext.core.errors import WaitTimeout
 
 log = logging.getLogger(__name__)
@@ -52,6 +52,7 @@ class Pace:
                 f"Waited {self._timeout:g} s for {self._what}; last seen: "
                 f"{str(state).rstrip('.')}. Run again, or raise `timeout`."
             ) from None
+        replies.stop_sharing()
         elapsed = clock.now() - self._start
         if elapsed >= self._next_log:
             log.warning("Waiting for %s (%.0f s so far): %s", self._what, elapsed, state)

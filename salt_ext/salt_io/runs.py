@@ -33,6 +33,8 @@ class RunMemory:
     """The runner wants to know whether the next state has nothing to do."""
     rehearsing: bool = False
     """States of ours only plan, though the run is a real one."""
+    scheduled: frozenset[str] | None = None
+    """The keys of the states that the runner is running."""
     planned_calls: list[str] = field(default_factory=list)
     connections: dict[str, Connection] = field(default_factory=dict, repr=False)
     numbers: dict[tuple[str, str], Numbers] = field(default_factory=dict, repr=False)
@@ -85,6 +87,8 @@ def run_of(scope: Scope) -> Run:
         memory.options,
         memory.prechecking,
         memory.planned_calls,
+        memory.rehearsing,
+        memory.scheduled,
     )
 
 

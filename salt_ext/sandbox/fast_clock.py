@@ -1,10 +1,17 @@
 """A clock on which sleeping takes no time."""
 
 import mmap
+import os
 import struct
+import threading
 import time
 
 _SECONDS = struct.Struct("d")
+_moving = threading.Lock()
+"""Without it, a thread with a short sleep could set the clock back over another's long one."""
+os.register_at_fork(
+    before=_moving.acquire, after_in_parent=_moving.release, after_in_child=_moving.release
+)
 
 
 class FastClock:
@@ -19,7 +26,8 @@ class FastClock:
 
     def sleep(self, seconds: float) -> None:
         # The floor keeps a sleep too short for a float of this size from standing still.
-        self._set(self.time() + max(seconds, 1e-4))
+        with _moving:
+            self._set(self.time() + max(seconds, 1e-4))
 
     def _set(self, moment: float) -> None:
         self._shared[:] = _SECONDS.pack(moment)

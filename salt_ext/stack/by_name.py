@@ -50,9 +50,7 @@ def destroy_stack(config: Config, request: DestroyByName) -> Report:
         found = _places(engine, request, places, errors)
         places.used = found if request.lock or not test else []
         with places.leased(request.lock), interrupt.caught():
-            owned, failures = list_owned(
-                engine, registry.names(), [(it, request.stack) for it in found]
-            )
+            owned, failures = list_owned(registry.names(), [(it, request.stack) for it in found])
             if failures := [*map(report.failed_place, errors), *failures]:
                 head = "Nothing was removed, since a listing failed."
                 raise CloudError("\n".join([head, *failures]))
@@ -103,7 +101,7 @@ def _marked(engine: Engine, place: Place, errors: list[Report]) -> Iterator[Owne
             if not kind.exportable and hasattr(provider.runner, "stack_names"):
                 # This kind cannot be listed whole, but its provider knows which stacks use it.
                 yield from list_kind(
-                    engine, name, [(place, it) for it in provider.runner.stack_names(place.cloud)]
+                    name, [(place, it) for it in provider.runner.stack_names(place.cloud)]
                 )
                 continue
             for each in kind.find(place.cloud):

@@ -29,7 +29,7 @@ def forget_retired(engine: Engine, staying: Sequence[Owned], retired: Retired) -
     files = SlsFiles(engine.salt)
     kinds = dict.fromkeys(each.kind for each in staying)
     # The run's states have changed these marks since they were listed.
-    fresh, _ = list_owned(engine, kinds, {(it.place, it.stack): None for it in staying})
+    fresh, _ = list_owned(kinds, {(it.place, it.stack): None for it in staying})
     keys = {each.key for each in staying}
     for each in (each for each in fresh if each.key in keys):
         files.read_origin(each, retired)

@@ -9,14 +9,14 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from salt_ext.core import ownership, registry
+from salt_ext.core import ownership, registry, usage
 from salt_ext.core.errors import CloudError, InputError
 from salt_ext.salt_io.compat import Result
 from salt_ext.stack import needs
 from salt_ext.stack.coverage import Coverage
 from salt_ext.stack.engine import Engine
 from salt_ext.stack.graph import Node
-from salt_ext.stack.owned import Owned, list_kind, list_owned
+from salt_ext.stack.owned import Owned, list_owned, list_whole
 from salt_ext.stack.places import Places
 from salt_ext.stack.sls_files import Retired, SlsFiles, retire_argument, sls_name
 
@@ -63,14 +63,16 @@ def take_census(
     results: Mapping[Node, Result],
     retire: Collection[str] = (),
     destroying: bool = False,
+    everywhere: bool = True,
 ) -> Census:
     """
     List and sort what the stacks own, after a dry run of all states.
 
-    When ``destroying``, the states go too, so what they name need not stay.
+    When ``destroying``, the states go too, so what they name need not stay. Unless
+    ``everywhere``, a provider with no state is searched only if the stack is known to have used it.
     """
     places, files = Places(engine, nodes), SlsFiles(engine.salt)
-    sorter = _Sorter(files, Retired(files, retire), _list_stacks(engine, places))
+    sorter = _Sorter(files, Retired(files, retire), _list_stacks(engine, places, everywhere))
     census, coverage = sorter.census, Coverage(engine, places, nodes, results)
     undeclared = [each for each in census.owned if not coverage.covers(each)]
     sorter.sort(undeclared)
@@ -94,7 +96,7 @@ def confirm_orphans(engine: Engine, census: Census, coverage: Coverage) -> None:
     """List the orphans again, and drop those whose marks have changed or that a state has taken."""
     listed = [*census.orphans, *census.shared]
     kinds = dict.fromkeys(each.kind for each in listed)
-    fresh, failures = list_owned(engine, kinds, {(it.place, it.stack): None for it in listed})
+    fresh, failures = list_owned(kinds, {(it.place, it.stack): None for it in listed})
     _check_listed(failures)
     marks = {each.key: each.resource.get("marks") for each in fresh}
 
@@ -110,21 +112,21 @@ def _check_listed(failures: Sequence[str]) -> None:
         raise CloudError("\n".join(["Pruning is refused, since a listing failed.", *failures]))
 
 
-def _list_stacks(engine: Engine, places: Places) -> Census:
+def _list_stacks(engine: Engine, places: Places, everywhere: bool) -> Census:
     searches = {
         (it, stack): None for node, it in places.of.items() if (stack := places.stack_of(node))
     }
     given = [engine.options.stack] if engine.options.stack else []
     census = Census(sorted({*given, *(stack for _, stack in searches)}))
-    census.owned, census.failures = list_owned(engine, registry.names(), searches)
+    replies = engine.history.batch.replies
+    census.owned, census.failures = list_owned(registry.names(), searches, replies)
+    for place, stack in searches:
+        usage.note(place.cloud.cache, place.provider, stack)
     # The last state of a provider may just have been taken out.
     for provider, has_profile in places.unused() if census.stacks else ():
+        stacks = [it for it in census.stacks if everywhere or places.has_used(provider, it)]
         try:
-            place = places.open(provider)
-            pairs = [(place, stack) for stack in census.stacks]
-            census.owned += [
-                it for kind in registry.names() for it in list_kind(engine, kind, pairs)
-            ]
+            census.owned += list_whole([(places.open(provider), stack) for stack in stacks])
         except CloudError as error:
             # Credentials in the environment may be there for something else.
             (census.failures if has_profile else census.notes).append(

@@ -6,10 +6,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
-from salt_ext.core import registry
+from salt_ext.core import interrupt, progress, registry
+from salt_ext.core.connection import Connection
 from salt_ext.core.errors import CloudError
+from salt_ext.core.parallel import in_parallel
+from salt_ext.core.replies import Replies
 from salt_ext.core.resource import Resource, handles_of, label, mark_of
-from salt_ext.stack.engine import Engine
 from salt_ext.stack.places import Place
 from salt_ext.stack.report import Report
 
@@ -79,20 +81,53 @@ class Owned:
 
 
 def list_owned(
-    engine: Engine, kinds: Iterable[str], searches: Searches
+    kinds: Iterable[str], searches: Searches, replies: Replies | None = None
 ) -> tuple[list[Owned], list[str]]:
-    """Return what was found, and the errors. A kind that cannot be listed hides no other."""
+    """
+    Return what was found, and the errors. A kind that cannot be listed hides no other.
+
+    Without the ``replies`` of a dry run, every read is fresh.
+    """
     owned: list[Owned] = []
     failed: dict[str, list[str]] = defaultdict(list)
-    for kind in kinds:
-        try:
-            owned += list_kind(engine, kind, searches)
-        except CloudError as error:
-            failed[str(error)].append(kind)
+    for kind, answer in _list_at_once(kinds, searches, replies or Replies()).items():
+        if isinstance(answer, CloudError):
+            failed[str(answer)].append(kind)
+        else:
+            owned += answer
     return owned, [f"Could not list {', '.join(it)}: {error}" for error, it in failed.items()]
 
 
-def list_kind(engine: Engine, kind: str, searches: Searches) -> list[Owned]:
+def list_whole(searches: Searches) -> list[Owned]:
+    """Return the resources of all kinds, or raise the error of the first kind that fails."""
+    owned: list[Owned] = []
+    for answer in _list_at_once(registry.names(), searches, Replies()).values():
+        if isinstance(answer, CloudError):
+            raise answer
+        owned += answer
+    return owned
+
+
+def _list_at_once(
+    kinds: Iterable[str], searches: Searches, replies: Replies
+) -> dict[str, list[Owned] | CloudError]:
+    providers = {place.provider for place, _ in searches}
+    # The kinds are imported here, and not in the threads.
+    names = [registry.kind(it).name for it in kinds if registry.provider(it).name in providers]
+
+    def attempt(kind: str) -> list[Owned] | CloudError:
+        try:
+            return list_kind(kind, searches)
+        except CloudError as error:
+            return error
+
+    with replies.shared(), progress.shown("Looking for what the stack owns"):
+        answers = in_parallel(attempt, names)
+    interrupt.check()
+    return dict(zip(names, answers, strict=True))
+
+
+def list_kind(kind: str, searches: Searches) -> list[Owned]:
     """Return the resources of one kind, or raise the error of the first listing that fails."""
     provider = registry.provider(kind)
     # One listing serves all regions of a global kind.
@@ -104,8 +139,18 @@ def list_kind(engine: Engine, kind: str, searches: Searches) -> list[Owned]:
     }
     found: dict[tuple[object, ...], Owned] = {}
     for place, stack in listings.values():
-        for resource in engine.execute(f"{kind}.owned", stack=stack, **place.arguments):
+        for resource in _read(kind, place.cloud, stack):
             if mark_of(resource, "kind") in (None, kind):
                 each = Owned(kind, resource, stack, place)
                 found.setdefault(each.key, each)
     return list(found.values())
+
+
+def _read(kind: str, cloud: Connection, stack: str) -> list[Resource]:
+    """Ask the kind itself, since Salt's loader is not safe in threads."""
+    try:
+        return list(registry.kind(kind).owned(cloud, stack))
+    except (KeyError, ValueError) as error:
+        if omission := cloud.omission(error):
+            raise omission from None
+        raise

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from salt_ext.core import interrupt, registry
+from salt_ext.core import interrupt, registry, usage
 from salt_ext.core.connection import Connection
 from salt_ext.core.errors import CloudError
 from salt_ext.core.resource import without_none
@@ -68,6 +68,11 @@ class Places:
             has_profile = bool(self._engine.scope["__salt__"]["config.get"](provider.name, None))
             if has_profile or any(map(os.environ.get, provider.runner.CREDENTIALS)):
                 yield provider.name, has_profile
+
+    def has_used(self, provider: str, stack: str) -> bool:
+        """Return whether the stack may have used a provider, going by this machine's cache."""
+        caches = [place.cloud.cache for place in self.used]
+        return not caches or usage.is_noted(caches[0], provider, stack)
 
     def open(self, provider: str, **arguments: Any) -> Place:
         """Return the place that these connection arguments lead to, or the default profile's."""

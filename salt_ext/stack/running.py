@@ -15,7 +15,7 @@ from salt_ext.stack.orphans import Census
 from salt_ext.stack.places import Places
 from salt_ext.stack.progress import Progress
 from salt_ext.stack.report import Report
-from salt_ext.stack.request import Change, Job
+from salt_ext.stack.request import Apply, Change, Job, Plan
 from salt_ext.stack.schedule import Schedule
 
 Config = Mapping[str, Any]
@@ -53,7 +53,10 @@ def dry_run(engine: Engine, nodes: list[Node], request: Job, destroying: bool = 
     interrupt.check()
     if request.target is not None:
         return DryRun(nodes, results, Census())
-    census = orphans.take_census(engine, nodes, results, request.retire or (), destroying)
+    # People wait for a plain plan. Drift, a prune and a destroy vouch for the whole stack.
+    everywhere = request.prune or not isinstance(request, Plan | Apply)
+    retire = request.retire or ()
+    census = orphans.take_census(engine, nodes, results, retire, destroying, everywhere)
     if request.prune:
         census.check_prunable()
     return DryRun(nodes, results, census)

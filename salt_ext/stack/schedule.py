@@ -65,6 +65,8 @@ class Schedule:
 
     def run(self) -> dict[Node, Result]:
         """Run the states, and return the result of each."""
+        to_run = (node for node in self._nodes if node not in self._settled)
+        self._engine.local.scheduled = frozenset(tag_of(node.low) for node in to_run)
         while True:
             self._collect()
             self._halted = self._halted or _reason_to_halt()

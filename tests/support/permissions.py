@@ -4,7 +4,7 @@ import functools
 import re
 
 from salt_ext.aws import lease_store, permissions
-from salt_ext.core import registry
+from salt_ext.core import read_ahead, registry
 from salt_ext.core.deferred import references_in
 
 _PREFIXES = {
@@ -66,6 +66,23 @@ def watch(cloud, minion, monkeypatch):
     """Returns the set that collects what the states called without declaring it."""
     run_state, undeclared = minion._state.call, set()
 
+    read_ahead_for, ahead = read_ahead._Pass.read, set()
+
+    def read(reading):
+        """What one state reads ahead for others is held to the reads of all their kinds."""
+        start = len(cloud.calls)
+        read_ahead_for(reading)
+        ahead.update(map(id, made := cloud.calls[start:]))
+        states = [it for some in reading._states.values() for it in some if it.kind[:4] == "aws_"]
+        allowed = {each for it in states for each in _allowed(it.kind, it.function)}
+        allowed |= {each.lower() for it in states for each in _beside(it.written)}
+        undeclared.update(
+            f"reading ahead: {action}"
+            for each in made
+            for action in actions(each)
+            if each.write or action.lower() not in allowed
+        )
+
     def call(low, *args, **kwargs):
         calls, start, kind = cloud.calls, len(cloud.calls), low["state"]
         try:
@@ -75,10 +92,12 @@ def watch(cloud, minion, monkeypatch):
                 undeclared.update(
                     f"{kind}.{low['fun']}: {action}"
                     for each in calls[start:]
+                    if id(each) not in ahead
                     for action in actions(each)
                     if action.lower() not in _allowed(kind, low["fun"])
                     and action not in _beside(low)
                 )
 
     monkeypatch.setattr(minion._state, "call", call)
+    monkeypatch.setattr(read_ahead._Pass, "read", read)
     return undeclared

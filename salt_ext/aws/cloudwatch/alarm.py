@@ -18,6 +18,7 @@ from salt_ext.core import ownership
 from salt_ext.core.arguments import Model
 from salt_ext.core.fields import Api, Grants, Required
 from salt_ext.core.operation import operation
+from salt_ext.core.parallel import in_parallel
 from salt_ext.core.plan import Plan, Step, is_planned
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, Where, mark_of
@@ -193,13 +194,18 @@ class Alarm(AwsKind[AlarmArgs]):
 
     def read(self, aws: Account, names: Sequence[str] | None, where: Where) -> list[Resource]:
         found = [self.convert(item) for item in self.read_items(aws, names)]
-        return found if _WITHOUT_TAGS in where else [it | self._tags(aws, it) for it in found]
+        if _WITHOUT_TAGS in where:
+            return found
+        indexed = tag_index.tags_of(aws, self.name, found)
+        return in_parallel(lambda it: it | self._tags(aws, it, indexed.get(it["arn"])), found)
 
-    def _tags(self, aws: Account, found: Resource) -> Resource:
-        # Outside a stack, credentials that may not read tags can still manage alarms.
-        done = ["ResourceNotFoundException", *(() if aws.stack else DENIED)]
-        reply = aws.api(self.service).list_tags_for_resource(ResourceARN=found["arn"], done=done)
-        fields = tagging.fields(reply.get("Tags"))
+    def _tags(self, aws: Account, found: Resource, fields: Resource | None = None) -> Resource:
+        if not fields:
+            # Outside a stack, credentials that may not read tags can still manage alarms.
+            done = ["ResourceNotFoundException", *(() if aws.stack else DENIED)]
+            api = aws.api(self.service)
+            reply = api.list_tags_for_resource(ResourceARN=found["arn"], done=done)
+            fields = tagging.fields(reply.get("Tags"))
         return {"tags": fields["tags"], "marks": fields["marks"]}
 
     def _with_marks(self, reader: Reader, found: Resource) -> Resource:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar
 from pydantic import AfterValidator
 
 from salt_ext.aws import expiry
-from salt_ext.aws.arguments import Tagged
+from salt_ext.aws.arguments import Tagged, chunks
 from salt_ext.aws.calls import Create, Delete, Tagging
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.kms.reference import KMS_KEY, key_arn, key_spelling
@@ -16,6 +16,7 @@ from salt_ext.aws.reading import Read
 from salt_ext.core.errors import InputError
 from salt_ext.core.fields import Api
 from salt_ext.core.operation import Found, operation
+from salt_ext.core.parallel import in_parallel
 from salt_ext.core.plan import Step
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource
@@ -105,14 +106,16 @@ class LogGroup(NamedKind[LogGroupArgs]):
     def read_items(self, aws: Account, names: Sequence[str] | None) -> list[Reply]:
         if names is None:
             return super().read_items(aws, None)
-        found: list[Reply] = []
-        for name in names:
-            # AWS finds a group only by a prefix. No page is read beyond the exact match.
+
+        def read(some: Sequence[str]) -> list[Reply]:
+            one = {"logGroupNamePrefix": some[0]} if len(some) == 1 else None
             groups = aws.api("logs").each(
-                "describe_log_groups", "logGroups", logGroupNamePrefix=name
+                "describe_log_groups", "logGroups", **one or {"logGroupIdentifiers": some}
             )
-            found += itertools.islice((each for each in groups if each[self.key] == name), 1)
-        return found
+            # A prefix finds more than its name. No page is read beyond the last exact match.
+            return list(itertools.islice((it for it in groups if it[self.key] in some), len(some)))
+
+        return [each for page in in_parallel(read, chunks(names, 50)) for each in page]
 
     def convert(self, item: Reply) -> Resource:
         return super().convert({**item, "arn": item.get("arn", "").removesuffix(":*")})

@@ -18,6 +18,7 @@ from salt_ext.aws.sns import publishers, subscription
 from salt_ext.core.details import detail
 from salt_ext.core.fields import Api, Grants
 from salt_ext.core.operation import Found, operation
+from salt_ext.core.parallel import in_parallel
 from salt_ext.core.plan import Changes, Step, change, plain
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource
@@ -110,7 +111,9 @@ class Topic(NamedKind[TopicArgs]):
         listed = self.reading.listing(aws, self.service)
         arns = [arn for arn in listed if names is None or _name_in(arn) in names]
         sns = aws.api("sns")
-        replies = (sns.get_topic_attributes(TopicArn=arn, done=self.missing) for arn in arns)
+        replies = in_parallel(
+            lambda it: sns.get_topic_attributes(TopicArn=it, done=self.missing), arns
+        )
         return [each["Attributes"] for each in replies if each]
 
     def convert(self, item: Reply) -> Resource:

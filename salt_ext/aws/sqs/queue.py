@@ -10,6 +10,7 @@ from salt_ext.aws import expiry
 from salt_ext.aws.arguments import Tagged, spelled, to_api
 from salt_ext.aws.calls import Create, Delete, Tagging
 from salt_ext.aws.client import Account, Reply
+from salt_ext.aws.failures import DENIED
 from salt_ext.aws.iam import documents
 from salt_ext.aws.kms.reference import KMS_KEY, key_spelling
 from salt_ext.aws.named import NamedKind, NameOrOff, ResourcePolicy, for_a_while, settings
@@ -17,6 +18,7 @@ from salt_ext.aws.reading import Read
 from salt_ext.core.errors import Incomplete, InputError
 from salt_ext.core.fields import Api, Argument, Grants, Ref
 from salt_ext.core.operation import Found, operation
+from salt_ext.core.parallel import in_parallel
 from salt_ext.core.plan import Changes, Step
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource
@@ -33,6 +35,7 @@ _SETTINGS = (*_NUMBERS, *_FLAGS, *_FIFO, "kms_key", *_REDRIVE, "redrive_allow_po
 _Scope = Annotated[str, spelled("queue", "messageGroup")]
 _Limit = Annotated[str, spelled("perQueue", "perMessageGroupId")]
 _COUNTS = [f"ApproximateNumberOfMessages{each}" for each in ("", "NotVisible", "Delayed")]
+_WORTH_A_LISTING = 3
 _NAME_BLOCKED = 180.0
 """AWS says 60 seconds after a delete, and sometimes takes longer."""
 
@@ -173,11 +176,19 @@ class Queue(NamedKind[QueueArgs]):
     def read_items(self, aws: Account, names: Sequence[str] | None) -> list[Reply]:
         if names is None:
             return super().read_items(aws, None)
-        return [item for name in names if (item := self._describe(aws, name))]
+        urls = self._urls(aws) if len(names) >= _WORTH_A_LISTING else {}
+        items = in_parallel(lambda name: self._describe(aws, name, urls.get(name)), names)
+        return [each for each in items if each]
 
-    def _describe(self, aws: Account, name: str) -> Reply | None:
+    def _urls(self, aws: Account) -> dict[str, str]:
+        """Return the first page of URLs by name. It trails, so a queue that it lacks may exist."""
+        reply = aws.api("sqs").list_queues(**self.reading.params, done=DENIED)
+        return {url.rpartition("/")[2]: url for url in reply.get("QueueUrls", ())}
+
+    def _describe(self, aws: Account, name: str, url: str | None = None) -> Reply | None:
         sqs = aws.api("sqs")
-        if not (url := sqs.get_queue_url(QueueName=name, done=self.missing).get("QueueUrl")):
+        url = url or sqs.get_queue_url(QueueName=name, done=self.missing).get("QueueUrl")
+        if not url:
             return None
         reply = sqs.get_queue_attributes(QueueUrl=url, AttributeNames=["All"], done=self.missing)
         return {**reply["Attributes"], "Name": name, "QueueUrl": url} if reply else None
@@ -265,7 +276,7 @@ class Queue(NamedKind[QueueArgs]):
     @operation()
     def data(self, aws: Account, queue: Found) -> str | None:
         """Return in words what a delete of the queue would lose, or None."""
-        item = self._describe(aws, queue["id"]) or {}
+        item = self._describe(aws, queue["id"], queue["url"]) or {}
         count = sum(int(item.get(each, 0)) for each in _COUNTS)
         return f"its messages (about {count})" if count else None
 
