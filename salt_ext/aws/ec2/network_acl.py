@@ -1,6 +1,7 @@
 """Network ACLs: numbered rules that allow or deny traffic at the edge of a subnet."""
 
 import dataclasses
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -26,7 +27,7 @@ from salt_ext.core.wait import NotYet
 _SUBNET = Ref("aws_subnet", holds=False, serves=True)
 _DIRECTIONS = ("ingress", "egress")
 _QUOTA = 20
-"""AWS's default for the rules of one direction."""
+"""AWS's default for the rules of one direction. IPv4 and IPv6 are counted apart."""
 
 Direction = Annotated[Literal["ingress", "egress"], Lower]
 
@@ -150,7 +151,8 @@ class NetworkAcl(Ec2Kind[AclArgs]):
             [delete(it) for it in old if it["number"] not in numbers and it["action"] == action]
             for action in ("allow", "deny")
         )
-        needs_room = len(found[direction]) + len(numbers - before.keys()) > _QUOTA
+        at_once = {(":" in it["cidr"], it["number"]) for it in (*found[direction], *new)}
+        needs_room = any(n > _QUOTA for n in Counter(is_ipv6 for is_ipv6, _ in at_once).values())
         return [*allows, *puts, *denies] if needs_room else [*puts, *allows, *denies]
 
     def _release(self, found: Resource, subnet: str) -> Step:
@@ -213,8 +215,13 @@ class NetworkAcl(Ec2Kind[AclArgs]):
         if _numbered(acl[direction], rule.number):
             calls.reverse()
         outdated = ("NetworkAclEntryAlreadyExists", "InvalidNetworkAclEntry.NotFound")
-        if not self.call(aws, calls[0], acl, done=outdated, **params):
-            self.call(aws, calls[1], acl, **params)
+
+        def send() -> None:
+            # Both may be refused, as when a lost reply's create is sent again.
+            if not any(self.call(aws, call, acl, done=outdated, **params) for call in calls):
+                raise NotYet("EC2 says that the rule exists, and that it does not")
+
+        aws.wait(f"network ACL {label(acl)} to take rule {rule.number}", send, self.timeout)
         return self.until(aws, acl, "show its rule", lambda it: entry in it[direction])
 
     @operation("DeleteNetworkAclEntry", needed_with=_DIRECTIONS, example="web-acl ingress 100")
@@ -224,7 +231,14 @@ class NetworkAcl(Ec2Kind[AclArgs]):
         """Remove the rule that has this number."""
         place = {"Egress": direction == "egress", "RuleNumber": number}
         done = ["InvalidNetworkAclEntry.NotFound"]
-        self.call(aws, "delete_network_acl_entry", acl, done=done, **place)
+
+        def send() -> None:
+            is_missed = not self.call(aws, "delete_network_acl_entry", acl, done=done, **place)
+            reads = self.read_again(aws, [acl]) if is_missed else []
+            if any(_numbered(each[direction], number) for each in reads):
+                raise NotYet("a read shows the rule, and the delete does not find it yet")
+
+        aws.wait(f"network ACL {label(acl)} to give up rule {number}", send, self.timeout)
         return self.until(aws, acl, "lose a rule", lambda it: not _numbered(it[direction], number))
 
     @operation("ReplaceNetworkAclAssociation", example="web-acl web-a")

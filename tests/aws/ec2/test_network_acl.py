@@ -55,6 +55,33 @@ def test_a_full_list_can_be_renumbered(ec2, converge, subnet):
     assert sorted(rules_of(acl_of(ec2, subnet))) == [*range(200, 220), 32767]
 
 
+def test_rules_for_ipv6_take_no_room_from_those_for_ipv4(cloud, apply, subnet):
+    blocks = ["0.0.0.0/0"] * 10 + ["::/0"] * 10
+    rules = [HTTPS | {"number": number, "cidr": block} for number, block in enumerate(blocks, 1)]
+    assert apply(ACL, "web", vpc="main", ingress=rules)["result"]
+    cloud.calls.clear()
+
+    assert apply(ACL, "web", ingress=[*rules[1:], HTTPS])["result"]
+
+    assert cloud.writes() == ["CreateNetworkAclEntry", "DeleteNetworkAclEntry"]
+
+
+@pytest.mark.parametrize(
+    ("call", "ingress", "ports"),
+    [("ReplaceNetworkAclEntry", [HTTPS | {"ports": 80}], [80]), ("DeleteNetworkAclEntry", [], [])],
+)
+def test_a_rule_that_a_write_does_not_see_yet(cloud, ec2, converge, subnet, call, ingress, ports):
+    converge(ACL, "web", **GUARDING)
+    missed = cloud.refuse(call, "InvalidNetworkAclEntry.NotFound")
+
+    converge(ACL, "web", ingress=ingress)
+
+    rules = rules_of(acl_of(ec2, subnet)).values()
+    assert (
+        missed.fired and [it["PortRange"]["To"] for it in rules if it["Protocol"] == "6"] == ports
+    )
+
+
 def test_a_subnet_moves_between_two_acls_without_the_default_one(cloud, ec2, highstate, subnet):
     def both(first, second):
         subnets = {"old": first, "new": second}
