@@ -273,10 +273,11 @@ class Api:
 
     def each(self, operation: str, items: str, **params: Any) -> Iterator[Any]:
         """Yield what :meth:`all` returns, and read no page before it is needed."""
-        from botocore.paginate import Paginator
-
         call, session = getattr(self, operation), self._account.session
         client = session.client(self._service)
+        # The client comes first, so that no two threads import botocore at once.
+        from botocore.paginate import Paginator
+
         action = _action(client, operation)
         config = session.document(self._service, "paginators-1").get("pagination", {}).get(action)
         model = client.meta.service_model.operation_model(action)

@@ -41,7 +41,7 @@ def _services() -> list[str]:
 @functools.cache
 def _boto() -> Any:
     try:
-        with collector.paused():
+        with _building, collector.paused():
             import boto3  # noqa: F401
             import botocore.session
     except ImportError:
@@ -64,6 +64,7 @@ class Session:
         self._clients: dict[str, Any] = {}
         self._pid = os.getpid()
         self._role: Any = None
+        self._region = profile.region
 
     @functools.cached_property
     def _sdk(self) -> Any:
@@ -81,15 +82,17 @@ class Session:
         session.register_component("data_loader", _models())
         return session
 
-    @functools.cached_property
+    @property
     def region(self) -> str | None:
-        return self.profile.region or self._configured(
+        # Up to Python 3.11 a cached_property has a lock, which would deadlock with `_building`.
+        self._region = self._region or self._configured(
             lambda: (
                 os.environ.get("AWS_DEFAULT_REGION")
                 or os.environ.get("AWS_REGION")
                 or self._sdk.get_config_variable("region")
             )
         )
+        return self._region
 
     @functools.cached_property
     def endpoint(self) -> str:

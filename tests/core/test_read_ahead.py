@@ -5,7 +5,8 @@ from collections import Counter
 
 import pytest
 
-from salt_ext.aws import tag_index
+from salt_ext.aws import session, tag_index
+from salt_ext.aws.profile import AwsProfile
 from tests.support.minion import state
 
 COUNT = 3
@@ -154,3 +155,20 @@ def test_threads_keep_to_the_services_rate(cloud, clock, salt):
     assert len(salt("aws_sns_topic.list")) == 24
     # SNS allows ten of these a second.
     assert calls(cloud)["ListTagsForResource"] == 24 and clock.time() - began >= 1.4
+
+
+def test_one_thread_may_ask_for_the_region_while_another_builds_a_client(cloud, monkeypatch):
+    monkeypatch.setattr(session, "_building", threading.RLock())
+    opened, regions = session.Session(AwsProfile(), dict), []
+    asker = threading.Thread(target=lambda: regions.append(opened.region), daemon=True)
+
+    def build():
+        with session._building:
+            asker.start()
+            asker.join(0.2)
+            regions.append(opened.client("sqs").meta.region_name)
+
+    (builder := threading.Thread(target=build, daemon=True)).start()
+    builder.join(30)
+    asker.join(30)
+    assert regions == ["us-east-1"] * 2
