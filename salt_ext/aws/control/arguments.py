@@ -36,6 +36,7 @@ class ResourceArgs(Tagged):
     sensitive: Many[Name] | None = None
     """More properties whose values are never shown, as paths such as `Targets.Input`."""
     _aws: Account = PrivateAttr()
+    _declares_name: bool = PrivateAttr(False)
 
     @property
     def type_name(self) -> str:
@@ -71,7 +72,7 @@ class ResourceArgs(Tagged):
         wanted = wanted.but(
             sensitive=[*(self.sensitive or ()), *_referring(aws, top, typed)] or None
         )
-        wanted._aws = aws
+        wanted._aws, wanted._declares_name = aws, schema.name_property in (self.properties or {})
         return wanted
 
     # The rest is for arguments that have been prepared.
@@ -93,7 +94,7 @@ class ResourceArgs(Tagged):
         """A state that goes by AWS's identifier does not mean that as the resource's name."""
         schema, given = self.declared.schema, self.properties or {}
         is_identifier = self.name == found["identifier"] == given.get(schema.name_property or "")
-        if not is_identifier or schema.has_own_identifier:
+        if not is_identifier or schema.has_own_identifier or self._declares_name:
             return self
         others = {key: value for key, value in given.items() if key != schema.name_property}
         return self.but(properties=others)

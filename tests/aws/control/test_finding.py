@@ -109,6 +109,18 @@ def test_a_key_that_aws_respells_grants_once(cloud, resource, rests, function):
     assert len(cloud.true_ids(PERMISSION)) == 2
 
 
+def test_a_state_that_goes_by_an_identifier_manages_the_name_only_if_it_gives_one(
+    cloud, resource, rests
+):
+    traits = {"primaryIdentifier": "Id", "readOnlyProperties": "Id", "createOnlyProperties": ""}
+    add_thing(cloud, {"Name": TEXT}, **traits)
+    identifier = make(cloud, THING, {"Name": "by hand"})
+
+    rests(THING, name=identifier)
+    assert resource(THING, {"Name": identifier}, name=identifier)["result"]
+    assert the(cloud, THING)["Name"] == identifier
+
+
 def test_an_existing_resource_is_found_by_its_name_tag(cloud, resource, rests):
     make(cloud, GATEWAY, TUNNEL | {"Tags": [{"Key": "Name", "Value": "hub"}]})
     rests(GATEWAY, TUNNEL, name="hub")
