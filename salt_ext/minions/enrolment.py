@@ -23,6 +23,10 @@ _NOT_OURS = (
     "is not enrolled, because salt-ext did not make {}; if it is yours, apply its state with "
     "`adopt: True`"
 )
+_UNPROVEN = (
+    "is not enrolled, because its salt-ext tags may be a copy; if it is yours, apply its state "
+    "with `adopt: True` under a `stack`, or give its id in `instance_ids`"
+)
 _MISSING_FOR = 300.0
 """EC2 lists a terminated instance only briefly, but it can also miss a live one for a moment."""
 _CONSOLE_EVERY = 15.0
@@ -73,6 +77,9 @@ class Enrolment:
         if record and record.key in offered.get("accepted", ()):
             self._refresh(machine.aws, record, machine.pillar)
             return _standing(machine, "unchanged")
+        # Only now, so that a minion which an earlier release has enrolled stays enrolled.
+        if not machine.is_proven:
+            return self._refuse(machine, _UNPROVEN)
         if "rejected" in offered:
             return self._refuse(machine, "has a rejected key; delete that to let it ask again")
         if not offered:

@@ -9,6 +9,7 @@ from salt_ext.aws.client import Account
 from salt_ext.aws.ec2.launch import minion_keys
 from salt_ext.aws.ec2.launch.boot_scripts import KEY_MARKER, STATUS_MARKER
 from salt_ext.core import registry
+from salt_ext.core.record import is_proven
 from salt_ext.core.resource import Resource, is_ours, mark_of
 
 ID = re.compile(r"i-[0-9a-f]{8,17}")
@@ -41,6 +42,11 @@ class Machine:
         """Whether salt-ext made or adopted it, or its group. Anybody can give a machine a name."""
         owner = self.group or self.instance
         return self.named_by_id or is_ours(owner)
+
+    @property
+    def is_proven(self) -> bool:
+        """Whether more than tags, which anybody can copy, shows that it is ours."""
+        return bool(self.named_by_id or self.group) or is_proven(self.instance)
 
     @property
     def pillar(self) -> dict[str, Any]:

@@ -11,8 +11,9 @@ from salt_ext.salt_io import compat
 from salt_ext.salt_io.master import Master
 from salt_ext.stack.text import render
 from tests.minions.office import console_line, key
-from tests.stack.support import add_instance
+from tests.stack.support import add_instance, forget_records
 from tests.support.minion import state
+from tests.support.stack import instance_of
 
 MINION = {"master": "salt"}
 
@@ -133,6 +134,42 @@ def test_a_namesake_that_was_launched_by_hand_gets_no_key_and_no_pillar(
     assert "salt-ext did not make it" in render(report, False)
     assert set(office.keys()) == {ours, accepted_by_hand}
     assert [each.id for each in Ledger(infra.opts).all()] == [ours]
+
+
+@pytest.mark.parametrize(
+    ("left_out", "more"),
+    [
+        ((), {}),
+        (("salt-ext:record", "salt-ext:token"), {}),
+        ((), {"InstanceMarketOptions": {"MarketType": "spot"}}),
+    ],
+    ids=["all tags", "some tags", "as Spot"],
+)
+def test_a_copy_of_our_tags_gets_no_key(cloud, office, up, enroll, left_out, more):
+    (ours,), ec2 = up(stack="shop"), cloud.aws("ec2")
+    tags = {it["Key"]: it["Value"] for it in instance_of(cloud, ours)["Tags"]}
+    add_instance(ec2, cloud.image, {k: v for k, v in tags.items() if k not in left_out}, **more)
+    office.boot()
+
+    enroll()
+    assert list(office.keys()) == [ours]
+    ec2.terminate_instances(InstanceIds=[ours])
+    enroll()
+    assert office.keys() == {}
+
+
+def test_marks_without_a_record_keep_a_minion_and_enrol_none_until_an_apply(
+    cloud, infra, office, enroll
+):
+    early, late = (add_instance(cloud.aws("ec2"), cloud.image, {"Name": it}) for it in "ab")
+    sls = {name: state("aws_instance.present", adopt=True, stack="shop") for name in "ab"}
+    office.boot(early)
+    infra.ok("apply", sls, enroll=True)
+    forget_records(cloud)
+    office.boot(late)
+
+    assert outcomes(enroll()) == {early: "unchanged", late: "refused"}
+    assert outcomes(infra.ok("apply", sls, enroll=True)) == {early: "unchanged", late: "accepted"}
 
 
 def test_a_machine_that_the_files_name_by_its_id_is_enrolled(cloud, infra, office):
