@@ -9,7 +9,7 @@ from tests.support.servers import LOOPBACK
 
 MASTER = "10.0.2.100"
 """The only address that a guest can reach. qemu forwards two of its ports to the test's master."""
-_KERNEL_OPTIONS = "root=/dev/vda rw console=ttyS0 quiet mitigations=off ds=nocloud fsck.mode=skip"
+_KERNEL_OPTIONS = "root=/dev/vda rw console=ttyS0 quiet mitigations=off fsck.mode=skip"
 
 
 def copy_disk(source, target):
