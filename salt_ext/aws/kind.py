@@ -12,7 +12,7 @@ from salt_ext.aws.arguments import AwsArguments, Tagged, expression, from_api, t
 from salt_ext.aws.calls import Create, Delete, Tagging
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.reading import Read
-from salt_ext.core import clock, record
+from salt_ext.core import clock, record, replies
 from salt_ext.core.errors import Exists, Incomplete, InputError, NotFound, ProviderError
 from salt_ext.core.fields import Required
 from salt_ext.core.hooks import hook
@@ -184,6 +184,7 @@ class AwsKind(Kind[Account, W]):
             if self._is_asked_for(resource, names) and satisfies(resource, known):
                 pairs.append((item, resource))
         if self.reading.tags_call:
+            replies.notes(aws.key(self.name)).update({it.get("arn", ""): it for _, it in pairs})
             indexed = tag_index.tags_of(aws, self.name, [it for _, it in pairs])
             pairs = [(item, it | indexed.get(it.get("arn", ""), {})) for item, it in pairs]
             tagged = in_parallel(lambda pair: self._with_read_tags(aws, *pair), pairs)
@@ -302,8 +303,11 @@ class AwsKind(Kind[Account, W]):
         assert pattern, "a kind that reads its tags apart must declare the type of its ARN"
         owned = tag_index.owned(aws, stack, pattern.partition(":")[0])
         handles = {arn: handle for arn in owned if (handle := arns.handle_in(arn, pattern))}
-        there: dict[str, Resource] = {}
-        for each in self.reading.listing(aws, self.service) if handles else ():
+        # If a dry run has just read them all by name, no listing needs to go through strangers.
+        there: dict[str, Resource] = replies.notes(aws.key(self.name)).copy()
+        for each in (
+            self.reading.listing(aws, self.service) if handles.keys() - there.keys() else ()
+        ):
             if isinstance(each, str):
                 name = self._name_of_listed(aws, each)
                 found = {"id": each if arns.Arn.parse(each) else name, "name": name}

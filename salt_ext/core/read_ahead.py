@@ -129,11 +129,8 @@ class _Pass:
             asked = ("dependents", "data") if self._run.rehearsing else ()
             operations = filter(None, (getattr(kind, name, None) for name in asked))
             return [functools.partial(self._ask, kind, each, found) for each in operations]
-        needed = [
-            each
-            for each in details_of(type(kind))
-            if not each.bulk and (not each.arguments or state.written.keys() & each.arguments)
-        ]
+        details = details_of(type(kind))
+        needed = [it for it in details if not it.bulk and state.written.keys() & it.arguments]
         wanted = _checked(kind, state.written) if needed else None
         return [functools.partial(it.read, kind, self._cloud, [found], wanted) for it in needed]
 

@@ -10,7 +10,7 @@ import pickle
 import threading
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from salt_ext.core import interrupt, progress
 from salt_ext.core.errors import ProviderError
@@ -28,6 +28,7 @@ class Replies:
         self._asking: dict[str, threading.Lock] = {}
         # Pickles are small, and give each asker a copy that it may change.
         self._known: dict[str, bytes | ProviderError] = {}
+        self.notes: dict[str, dict[str, Any]] = {}
 
     @contextlib.contextmanager
     def shared(self, trailing: bool = False) -> Iterator[None]:
@@ -70,6 +71,12 @@ def answer(question: object, ask: Callable[[], T]) -> T:
     """Return the shared reply to a read if replies are shared now, and else what ``ask`` gives."""
     replies = _shared.get()
     return replies.answer(repr(question), ask) if replies else ask()
+
+
+def notes(subject: str) -> dict[str, Any]:
+    """Return a place for what the shared replies have shown. It is empty if none are shared."""
+    replies = _shared.get()
+    return replies.notes.setdefault(subject, {}) if replies else {}
 
 
 def are_shared() -> bool:

@@ -16,6 +16,7 @@ from salt_ext.core.details import detail
 from salt_ext.core.errors import InputError
 from salt_ext.core.fields import Api, Fixed, Grants, Ref, Required
 from salt_ext.core.operation import Found, operation
+from salt_ext.core.parallel import in_parallel
 from salt_ext.core.plan import SELF, Changes, Plan, Step
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, is_named, label
@@ -158,7 +159,7 @@ class Vpc(Ec2Kind[VpcArgs]):
     @operation("DescribeVpcAttribute")
     def attributes(self, aws: Account, vpc_id: Name) -> dict[str, bool]:
         """Return ``dns_support`` and ``dns_hostnames``, which ``list`` leaves out."""
-        return {name: _attribute(aws, vpc_id, name) for name in _DNS}
+        return dict(in_parallel(lambda name: (name, _attribute(aws, vpc_id, name)), _DNS))
 
     @operation("ModifyVpcTenancy", updates={"tenancy": None})
     def share_tenancy(self, aws: Account, vpc: Found) -> Resource:

@@ -10,6 +10,7 @@ from salt_ext.aws.iam.kind import MANY, MISSING, TAKEN, is_name
 from salt_ext.aws.kind import AwsKind
 from salt_ext.core.errors import Blocked, ProviderError
 from salt_ext.core.once import Attempt, CreateOnce
+from salt_ext.core.parallel import in_parallel
 from salt_ext.core.resource import Resource, Where
 
 KIND = "aws_iam_role.list_instance_profiles"
@@ -26,9 +27,9 @@ class InstanceProfiles(AwsKind[AwsArguments]):
         if names is None or len(names) >= MANY:
             items = aws.iam.all("list_instance_profiles", "InstanceProfiles", MaxItems=1000)
             return [_convert(item) for item in items]
-        replies = (
-            aws.iam.get_instance_profile(InstanceProfileName=name, done=MISSING)
-            for name in filter(is_name, names)
+        replies = in_parallel(
+            lambda name: aws.iam.get_instance_profile(InstanceProfileName=name, done=MISSING),
+            filter(is_name, names),
         )
         return [_convert(reply["InstanceProfile"]) for reply in replies if reply]
 

@@ -18,6 +18,7 @@ from salt_ext.core.details import detail
 from salt_ext.core.errors import InputError, ProviderError
 from salt_ext.core.fields import Api, Fixed, Required
 from salt_ext.core.operation import Found, operation
+from salt_ext.core.parallel import in_parallel
 from salt_ext.core.plan import Changes, Step
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, Where, label
@@ -90,7 +91,9 @@ class Policy(IamKind[PolicyArgs]):
         if names is None or any(not each.startswith("arn:") for each in names):
             own = self.reading.listing(aws, self.service)
             arns += [it["Arn"] for it in own if names is None or it["PolicyName"] in names]
-        replies = (aws.iam.get_policy(PolicyArn=it, done=MISSING) for it in dict.fromkeys(arns))
+        replies = in_parallel(
+            lambda it: aws.iam.get_policy(PolicyArn=it, done=MISSING), dict.fromkeys(arns)
+        )
         found = [self.convert(reply["Policy"]) for reply in replies if reply]
         return [{**each, "id": each["arn"]} for each in found]
 

@@ -28,6 +28,7 @@ from salt_ext.core.dependents import dependent
 from salt_ext.core.details import detail
 from salt_ext.core.errors import ProviderError
 from salt_ext.core.operation import Found, Parameters, operation
+from salt_ext.core.parallel import in_parallel
 from salt_ext.core.plan import plain, target_of
 from salt_ext.core.resource import Resource, Where, without_none
 from salt_ext.core.values import Flag, Many, Name, Text, TextMap
@@ -136,8 +137,8 @@ class Group(api.ScalingKind[GroupArgs]):
         self, aws: Account, groups: list[Resource], which: Collection[parts.Part]
     ) -> list[Resource]:
         full = {each["name"]: each for each in groups}
-        for part in which:
-            for each in part.read(aws, list(full)):
+        for some in in_parallel(lambda part: part.read(aws, list(full)), which):
+            for each in some:
                 full[each["name"]] = full[each["name"]] | each
         return list(full.values())
 

@@ -13,6 +13,7 @@ from typing import Any
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.ec2.launch_template import data
 from salt_ext.core.errors import Incomplete
+from salt_ext.core.parallel import in_parallel
 from salt_ext.core.resource import Resource, digest
 from salt_ext.core.wait import NotYet, within
 
@@ -40,14 +41,14 @@ def with_data(aws: Account, templates: Sequence[Resource]) -> list[Resource]:
     many = len(templates) >= _MANY
     listed = _describe(aws, Versions=["$Latest"], MaxResults=PAGE) if many else []
     known = {(it["LaunchTemplateId"], it["VersionNumber"]): it for it in listed}
-    found = []
-    for each in templates:
+
+    def completed(each: Resource) -> Resource:
         number = each["latest_version"]
         latest = known.get((each["id"], number)) or one(aws, each, number)
-        found.append(
-            each | data.fields(latest.get("LaunchTemplateData", {})) | _origins(aws, each, latest)
-        )
-    return found
+        fields = data.fields(latest.get("LaunchTemplateData", {}))
+        return each | fields | _origins(aws, each, latest)
+
+    return in_parallel(completed, templates)
 
 
 def _origins(aws: Account, template: Resource, latest: Reply) -> Resource:

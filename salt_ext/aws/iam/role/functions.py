@@ -26,6 +26,7 @@ from salt_ext.core import registry
 from salt_ext.core.errors import NotFound, ProviderError
 from salt_ext.core.once import Attempt, CreateOnce
 from salt_ext.core.operation import Found, operation
+from salt_ext.core.parallel import in_parallel
 from salt_ext.core.resource import Resource, Where, without_none
 from salt_ext.core.values import Flag, Many, Name, Text
 
@@ -72,7 +73,8 @@ class RoleFunctions(IamKind[RoleArgs]):
                 if error.code not in DENIED:
                     raise
             names = list(listed) if names is None else names
-        items = (_whole_role(aws, name) for name in names if is_name(name, self.longest_name))
+        valid = (name for name in names if is_name(name, self.longest_name))
+        items = in_parallel(lambda name: _whole_role(aws, name), valid)
         return [self.convert(item) for item in items if item]
 
     def delete_and_wait(self, aws: Account, found: Resource) -> Resource:
@@ -277,18 +279,22 @@ def _whole_role(aws: Account, name: str) -> Reply | None:
     if not (reply := aws.iam.get_role(RoleName=name, done=MISSING)):
         return None
 
-    def listed(call: str, key: str) -> list[Any]:
-        return aws.iam.all(call, key, RoleName=name)
-
+    lists = {
+        "list_role_policies": "PolicyNames",
+        "list_attached_role_policies": "AttachedPolicies",
+        "list_instance_profiles_for_role": "InstanceProfiles",
+    }
     try:
-        inline = [
-            aws.iam.get_role_policy(RoleName=name, PolicyName=each, done=MISSING)
-            for each in listed("list_role_policies", "PolicyNames")
-        ]
+        names, attached, held_by = in_parallel(
+            lambda call: aws.iam.all(call, lists[call], RoleName=name), lists
+        )
+        inline = in_parallel(
+            lambda it: aws.iam.get_role_policy(RoleName=name, PolicyName=it, done=MISSING), names
+        )
         parts = {
             "RolePolicyList": inline,
-            "AttachedManagedPolicies": listed("list_attached_role_policies", "AttachedPolicies"),
-            "InstanceProfileList": listed("list_instance_profiles_for_role", "InstanceProfiles"),
+            "AttachedManagedPolicies": attached,
+            "InstanceProfileList": held_by,
         }
     except ProviderError as error:
         if error.code in MISSING:
