@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks import report
 from benchmarks.bench import Bench
-from benchmarks.measure import LATENCY, Invalid
+from benchmarks.measure import FAR, NEAR, Invalid
 from benchmarks.report import Line, Section
 from benchmarks.rows import ROWS
 from benchmarks.tools import PEERS
@@ -62,19 +62,22 @@ def main() -> int:
         setting = [
             machine,
             "; ".join(bench.versions),
-            f"{LATENCY * 1000:g} ms of latency a call; --repeats {arguments.repeats}",
+            f"A call takes {NEAR * 1000:g} ms, or {FAR * 1000:g} ms where a row says so; "
+            f"--repeats {arguments.repeats}",
             *(f"Skipped {name}: {reason}" for name, reason in bench.skipped.items()),
         ]
         print(*setting, "", sep="\n", flush=True)
         for name in (name for name in ROWS if name in (arguments.rows or ROWS)):
             title, measure = ROWS[name]
             sections.append(section := Section(title))
+            began = time.monotonic()
             try:
                 section.lines.extend(measure(bench))
             except Invalid as error:
                 print(f"{name}: {error}", file=sys.stderr)
                 section.lines.append(Line("a run failed", "see the log", "valid runs", False))
-            print(report.text(section), flush=True)
+            took = f"  ({name} took {time.monotonic() - began:.0f} s)\n"
+            print(report.text(section) + took, flush=True)
             arguments.markdown.write_text(report.markdown(setting, sections))
     verdicts = [line.met for each in sections for line in each.lines if line.met is not None]
     print(

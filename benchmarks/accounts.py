@@ -18,8 +18,8 @@ MIX = {
 }
 """The resources of one unit: a hundred, in a VPC of their own."""
 
-_TAGS = {"team": "platform"}
-_TRUST = {
+TAGS = {"team": "platform"}
+TRUST = {
     "Version": "2012-10-17",
     "Statement": [
         {
@@ -61,7 +61,7 @@ def mixed(cloud: Sandbox, unit: int, mix: Mapping[str, int], key: str | None) ->
     """Make one unit, with the references between its resources that real files have."""
     maker = _Unit(cloud, unit, mix, key)
     return [
-        Declared(name, module, {**arguments, "tags": _TAGS})
+        Declared(name, module, {**arguments, "tags": TAGS})
         for module, make in (
             ("aws_vpc", maker.vpcs),
             ("aws_subnet", maker.subnets),
@@ -73,6 +73,47 @@ def mixed(cloud: Sandbox, unit: int, mix: Mapping[str, int], key: str | None) ->
         )
         for name, arguments in make(mix[module])
     ]
+
+
+def strangers(cloud: Sandbox, each: int, first: int = 0) -> None:
+    """Make so many each of keys, certificates, queues and buckets, which salt-ext does not own."""
+    kms, acm, sqs, s3 = map(cloud.aws, ("kms", "acm", "sqs", "s3"))
+    for index in range(first, first + each):
+        # Every other one has no tags and no alias, as what other tools leave behind.
+        name, tags = f"stranger-{index}", TAGS if index % 2 else {}
+        key = kms.create_key(
+            # moto makes an elliptic key far sooner than any other.
+            KeySpec="ECC_NIST_P256",
+            KeyUsage="SIGN_VERIFY",
+            Tags=[{"TagKey": key, "TagValue": value} for key, value in tags.items()],
+        )
+        if tags:
+            kms.create_alias(AliasName=f"alias/{name}", TargetKeyId=key["KeyMetadata"]["KeyId"])
+        more = {"Tags": _pairs(tags)} if tags else {}
+        acm.request_certificate(DomainName=f"{name}.example", ValidationMethod="DNS", **more)
+        sqs.create_queue(QueueName=name, tags=tags)
+        s3.create_bucket(Bucket=name)
+
+
+def records(count: int, zone: str = "big.example") -> list[Declared]:
+    """Return the states of a zone and of so many records in it."""
+    hosts = (
+        Declared(
+            f"host-{index}.{zone}",
+            "aws_dns_record",
+            {"zone": zone, "type": "A", "values": [f"10.0.{index // 250}.{index % 250 + 1}"]},
+        )
+        for index in range(count)
+    )
+    return [Declared(zone, "aws_dns_zone", {}), *hosts]
+
+
+BESIDE_STRANGERS = [
+    Declared("own-key", "aws_kms_key", {}),
+    Declared("own-certificate", "aws_certificate", {"domains": ["own.example"]}),
+    Declared("own-queue", "aws_sqs_queue", {}),
+    Declared("own-bucket", "aws_s3_bucket", {}),
+]
 
 
 def sls(states: list[Declared], function: str | None = None) -> str:
@@ -106,14 +147,14 @@ class _Unit:
         return f"{self.prefix}-{module.rpartition('_')[2]}-{index % self.mix[module]}"
 
     def vpcs(self, _: int) -> Made:
-        tags = _tagged("vpc", {"Name": self.vpc, **_TAGS})
+        tags = _tagged("vpc", {"Name": self.vpc, **TAGS})
         self.ids[self.vpc] = self.ec2.create_vpc(CidrBlock="10.0.0.0/16", **tags)["Vpc"]["VpcId"]
         yield self.vpc, {"cidr_block": "10.0.0.0/16"}
 
     def subnets(self, count: int) -> Made:
         for index in range(count):
             name, block = self.name("aws_subnet", index), f"10.0.{index}.0/24"
-            tags = _tagged("subnet", {"Name": name, **_TAGS})
+            tags = _tagged("subnet", {"Name": name, **TAGS})
             made = self.ec2.create_subnet(VpcId=self.ids[self.vpc], CidrBlock=block, **tags)
             self.ids[name] = made["Subnet"]["SubnetId"]
             yield name, {"vpc": self.vpc, "cidr_block": block}
@@ -125,7 +166,7 @@ class _Unit:
                 VpcId=self.ids[self.vpc],
                 GroupName=name,
                 Description=name,
-                **_tagged("security-group", _TAGS),
+                **_tagged("security-group", TAGS),
             )["GroupId"]
             first = self.name("aws_security_group", 0)
             https = {"FromPort": 443, "ToPort": 443, "IpRanges": [{"CidrIp": "10.0.0.0/8"}]}
@@ -143,7 +184,7 @@ class _Unit:
     def route_tables(self, count: int) -> Made:
         for index in range(count):
             name, subnet = self.name("aws_route_table", index), self.name("aws_subnet", index)
-            tags = _tagged("route-table", {"Name": name, **_TAGS})
+            tags = _tagged("route-table", {"Name": name, **TAGS})
             table = self.ec2.create_route_table(VpcId=self.ids[self.vpc], **tags)["RouteTable"]
             self.ec2.associate_route_table(
                 RouteTableId=table["RouteTableId"], SubnetId=self.ids[subnet]
@@ -154,7 +195,7 @@ class _Unit:
         for index in range(count):
             name = self.name("aws_key_pair", index)
             self.ec2.import_key_pair(
-                KeyName=name, PublicKeyMaterial=PUBLIC_KEY.encode(), **_tagged("key-pair", _TAGS)
+                KeyName=name, PublicKeyMaterial=PUBLIC_KEY.encode(), **_tagged("key-pair", TAGS)
             )
             yield name, {"public_key": PUBLIC_KEY}
 
@@ -162,11 +203,11 @@ class _Unit:
         for index in range(count):
             name = self.name("aws_iam_role", index)
             self.iam.create_role(
-                RoleName=name, AssumeRolePolicyDocument=json.dumps(_TRUST), Tags=_pairs(_TAGS)
+                RoleName=name, AssumeRolePolicyDocument=json.dumps(TRUST), Tags=_pairs(TAGS)
             )
             self.iam.create_instance_profile(InstanceProfileName=name)
             self.iam.add_role_to_instance_profile(InstanceProfileName=name, RoleName=name)
-            yield name, {"trust_policy": _TRUST}
+            yield name, {"trust_policy": TRUST}
 
     def instances(self, count: int) -> Made:
         for index in range(count):
@@ -181,7 +222,7 @@ class _Unit:
                 SecurityGroupIds=[self.ids[group]],
                 KeyName=key,
                 IamInstanceProfile={"Name": role},
-                **_tagged("instance", {"Name": name, **_TAGS}),
+                **_tagged("instance", {"Name": name, **TAGS}),
             )
             arguments = {"image": self.image, "instance_type": "t3.micro", "subnet": subnet}
             arguments |= {"key_name": key, "instance_profile": role}

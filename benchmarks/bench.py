@@ -1,12 +1,14 @@
 """What the rows of one benchmark run share."""
 
+import contextlib
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
 from benchmarks import accounts
 from benchmarks.installation import install
-from benchmarks.measure import LATENCY
-from benchmarks.tools import PEERS, Infra, Missing, Salt, Tool
+from benchmarks.measure import NEAR
+from benchmarks.tools import PEERS, Infra, Missing, OpenTofu, Salt, Tool
 from salt_ext.sandbox import Faults, Sandbox
 
 
@@ -35,9 +37,23 @@ class Bench:
         """Salt without salt-ext and its libraries."""
         return Salt(self.cloud, self.folder / "bare", install(self.folder / "without", "salt"), "")
 
-    def reset(self, lag: float = 0.0, seed: int = 0) -> None:
-        self.cloud.reset(Faults(latency=LATENCY, lag=lag, seed=seed))
+    @property
+    def opentofu(self) -> OpenTofu | None:
+        return next((peer for peer in self.peers if isinstance(peer, OpenTofu)), None)
+
+    def reset(self, lag: float = 0.0, seed: int = 0, latency: float = NEAR) -> None:
+        self.cloud.reset(Faults(latency=latency, lag=lag, seed=seed))
         self._mixed.clear()
+
+    @contextlib.contextmanager
+    def preparing(self) -> Iterator[None]:
+        """Answer without latency inside this block, whose runs are not measured."""
+        faults = self.cloud.faults
+        latency, faults.latency = faults.latency, 0.0
+        try:
+            yield
+        finally:
+            faults.latency = latency
 
     def mixed(self, size: int) -> list[accounts.Declared]:
         """Fill the account numbered ``size`` with that many resources, unless it has them."""

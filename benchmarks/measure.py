@@ -18,7 +18,8 @@ from salt_ext.sandbox import Sandbox
 K = TypeVar("K")
 T = TypeVar("T")
 
-LATENCY = 0.02
+NEAR, FAR = 0.02, 0.1
+"""Seconds that a call takes from inside the region, and from an office or a CI runner."""
 SLOW = 40.0
 """What takes longer than this many seconds is not repeated."""
 _TIMEOUT = 1200.0
@@ -41,10 +42,16 @@ class Sample:
     err: str
     calls: Counter[str]
     writes: list[str]
+    latency: float
 
     @property
     def call_count(self) -> int:
         return self.calls.total()
+
+    @property
+    def in_flight(self) -> float:
+        """The mean number of calls that were under way, over the whole run."""
+        return self.call_count * self.latency / self.wall
 
     def ok(self) -> "Sample":
         if self.code:
@@ -83,7 +90,8 @@ def run(cloud: Sandbox, command: Sequence[object], folder: Path, **variables: st
     if cloud.crashes:
         raise Invalid(f"the sandbox failed: {cloud.crashes[0]}")
     calls = Counter(call.name for call in cloud.calls)
-    return Sample(**figures, out=out, err=err, calls=calls, writes=cloud.writes())
+    figures |= {"calls": calls, "writes": cloud.writes(), "latency": cloud.faults.latency}
+    return Sample(**figures, out=out, err=err)
 
 
 def interleave(

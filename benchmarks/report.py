@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from benchmarks.measure import Sample
+
 
 @dataclass(frozen=True)
 class Line:
@@ -27,6 +29,17 @@ class Section:
 
 def at_most(what: str, ratio: float, limit: float, digits: int = 2) -> Line:
     return Line(what, f"{ratio:.{digits}f}x", f"at most {limit:g}x", ratio <= limit)
+
+
+def calls_at_most(what: str, sample: Sample, limit: int) -> Line:
+    figure = f"{sample.call_count:,} calls, {sample.wall:.1f} s"
+    return Line(what, figure, f"at most {limit:,} calls", sample.call_count <= limit)
+
+
+def commonest(sample: Sample) -> Line:
+    """Return the line that shows where the calls of a run go."""
+    calls = (f"{name} {count}" for name, count in sample.calls.most_common(5))
+    return Line("its commonest calls", ", ".join(calls))
 
 
 def text(section: Section) -> str:

@@ -9,12 +9,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from pathlib import Path
 
-from benchmarks.measure import Sample, run
+from benchmarks.measure import Invalid, Sample, run
 from benchmarks.proxy import denying_proxy
 from salt_ext.sandbox import Sandbox
 from tests.support.minion import EXAMPLES, PUBLIC_KEY, Minion
 
 WORK = Path(__file__).with_name("work")
+_NOTHING_TO_DO = re.compile(r"^\d+ unchanged\.$", re.MULTILINE)
+_WIDE = "-parallelism=50"
+"""For the runs of OpenTofu that are not measured."""
 
 
 class Missing(Exception):
@@ -76,12 +79,34 @@ class Infra(Salt):
     """``salt-run infra.apply``."""
 
     def apply(self, job: str, *arguments: str, **variables: str) -> Sample:
-        pillar = f"pillar={json.dumps(self.inputs)}"
-        return self.call("infra.apply", job, pillar, *arguments, program="salt-run", **variables)
+        return self._job("apply", job, *arguments, **variables)
 
-    def destroy(self, job: str) -> Sample:
-        options = (f"pillar={json.dumps(self.inputs)}", "confirm=True", "delete_data=True")
-        return self.call("infra.destroy", job, *options, program="salt-run")
+    def plan(self, job: str, *arguments: str) -> Sample:
+        """Plan a stack that is as declared. A plan that finds anything to do voids the row."""
+        sample = self._job("plan", job, *arguments).unchanged()
+        if not _NOTHING_TO_DO.search(sample.out):
+            raise Invalid(f"the plan is not empty: {sample.out[-1500:]}")
+        return sample
+
+    def destroy(self, job: str, *arguments: str) -> Sample:
+        return self._job("destroy", job, "confirm=True", "delete_data=True", *arguments)
+
+    def prepare(self, job: str, *arguments: str) -> dict[str, str]:
+        """Build a stack as quickly as the sandbox answers, and return the id for each state."""
+        self.begin(job)
+        pillar = f"pillar={json.dumps({**self.inputs, 'aws': {'request_rate': 0}})}"
+        # With no latency to hide, forks only cost time.
+        options = (pillar, "parallel=False", "--out=json", *arguments)
+        return self.ids_in(self.call("infra.apply", job, *options, program="salt-run").ok())
+
+    @staticmethod
+    def ids_in(sample: Sample) -> dict[str, str]:
+        """Return the id of each state's resource, from a run with ``--out=json``."""
+        return {each["id"]: each["resource_id"] for each in json.loads(sample.out)["states"]}
+
+    def _job(self, function: str, job: str, *arguments: str, **variables: str) -> Sample:
+        options = (f"pillar={json.dumps(self.inputs)}", *arguments)
+        return self.call(f"infra.{function}", job, *options, program="salt-run", **variables)
 
 
 class SaltextBoto3(Salt):
@@ -117,6 +142,8 @@ class OpenTofu(Tool):
 
     def __init__(self, cloud: Sandbox, folder: Path) -> None:
         super().__init__(cloud, folder)
+        self.generated: dict[str, str] = {}
+        """By job, the configurations in JSON that are not in work/."""
         self.program = _program("BENCH_OPENTOFU", "tofu")
         beside = self.program.parents[1] / "plugins"
         self.plugins = Path(os.environ.get("BENCH_OPENTOFU_PLUGINS", beside)).absolute()
@@ -129,10 +156,13 @@ class OpenTofu(Tool):
         return f"{core}, AWS provider {self.providers[-1].name}"
 
     def begin(self, job: str) -> None:
-        for old in (*self.folder.glob("*.tf"), *self.folder.glob("*.tfstate*")):
+        for old in (*self.folder.glob("*.tf"), *self.folder.glob("*.tf[.s]*")):
             old.unlink()
-        for name in ("common", job):
-            shutil.copy(WORK / "opentofu" / f"{name}.tf", self.folder)
+        shutil.copy(WORK / "opentofu" / "common.tf", self.folder)
+        if job in self.generated:
+            (self.folder / f"{job}.tf.json").write_text(self.generated[job])
+        else:
+            shutil.copy(WORK / "opentofu" / f"{job}.tf", self.folder)
         (self.folder / "terraform.tfvars.json").write_text(json.dumps(self.inputs))
         if not (self.folder / ".terraform").exists():
             # With a plugin directory it asks no registry.
@@ -149,8 +179,17 @@ class OpenTofu(Tool):
         imports = self.folder / "imports.tf"
         blocks = (f'import {{\n  to = {to}\n  id = "{id_}"\n}}\n' for to, id_ in ids.items())
         imports.write_text("".join(blocks))
-        self.apply(job).unchanged()
+        self._tofu("apply", "-auto-approve", _WIDE).unchanged()
         imports.unlink()
+
+    def prepare(self, job: str) -> None:
+        """Build a stack. Not timed."""
+        self.begin(job)
+        self._tofu("apply", "-auto-approve", _WIDE).ok()
+
+    def plan(self, job: str) -> Sample:
+        """Plan a stack that is as declared. A plan that finds anything to do voids the row."""
+        return self._tofu("plan", "-detailed-exitcode").unchanged()
 
     def apply(self, job: str) -> Sample:
         return self._tofu("apply", "-auto-approve")

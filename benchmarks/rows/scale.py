@@ -56,7 +56,9 @@ def growth(bench: Bench) -> Iterator[Line]:
         own[size] = [median(ours, field) - median(nop, field) for field in ("cpu", "memory")]
         yield Line(f"{size:,}: our share", "{:.1f} s of CPU, {:.0f} MiB".format(*own[size]))
     peak = median(samples[LARGE, None], "memory")
-    yield Line(f"{LARGE:,}: memory", f"{peak:.0f} MiB", "under 1 GB", peak * 2**20 < 1e9)
+    yield Line(f"{LARGE:,}: memory", f"{peak:.0f} MiB", "under 400 MiB", peak < 400)
+    slowdown = median(samples[LARGE, None]) / median(samples[LARGE, "test.nop"])
+    yield at_most(f"{LARGE:,}: salt-ext against `test.nop`", slowdown, 5, digits=1)
     more = _pages(LARGE) - _pages(SMALL)
     yield Line(
         "calls",

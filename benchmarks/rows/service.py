@@ -1,4 +1,4 @@
-"""The life of examples/service.sls, beside OpenTofu's of the same resources."""
+"""Building and destroying examples/service.sls, beside OpenTofu with the same resources."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,33 +15,36 @@ from tests.support.stack import census
 @dataclass(frozen=True)
 class Life:
     fresh: Sample
-    unchanged: Sample
     destroy: Sample
 
     @property
     def wall(self) -> float:
-        return self.fresh.wall + self.unchanged.wall + self.destroy.wall
+        return self.fresh.wall + self.destroy.wall
+
+
+def check(bench: Bench, tool: Infra | OpenTofu) -> None:
+    try:
+        check_service(bench.cloud.aws)
+    except (AssertionError, KeyError, ValueError) as error:
+        raise Invalid(f"{tool.name} does not build the service: {error!r}") from error
 
 
 def _live(bench: Bench, tool: Infra | OpenTofu) -> Life:
     bench.reset()
     tool.begin("service")
     fresh = tool.apply("service").ok()
-    try:
-        check_service(bench.cloud.aws)
-    except (AssertionError, KeyError, ValueError) as error:
-        raise Invalid(f"{tool.name} does not build the service: {error!r}") from error
-    life = Life(fresh, tool.apply("service").unchanged(), tool.destroy("service").ok())
+    check(bench, tool)
+    life = Life(fresh, tool.destroy("service").ok())
     if left := census(bench.cloud).keys() - LEFT_AFTER_DESTROY:
         raise Invalid(f"{tool.name} leaves {', '.join(left)}")
     return life
 
 
 def measure(bench: Bench) -> Iterator[Line]:
-    tools = [bench.infra, *(peer for peer in bench.peers if isinstance(peer, OpenTofu))]
+    tools = [tool for tool in (bench.infra, bench.opentofu) if tool]
     bench.infra.call("infra.plan", "vpc", program="salt-run").ok()
     lives = interleave({tool: partial(_live, bench, tool) for tool in tools}, bench.repeats)
-    for step in ("fresh", "unchanged", "destroy"):
+    for step in ("fresh", "destroy"):
         runs = ([getattr(life, step) for life in lives[tool]] for tool in tools)
         (time, calls), *peer = ((median(each), median(each, "call_count")) for each in runs)
         yield Line(f"{step}: salt-ext", f"{time:.1f} s, {calls:.0f} calls")
