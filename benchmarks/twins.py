@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from benchmarks.accounts import TAGS, TRUST, Declared
 from salt_ext.sandbox import Sandbox
-from salt_ext.sandbox.aws.wire import ACCOUNT
+from salt_ext.sandbox.aws.wire import ACCOUNT, REGION
 from tests.support.minion import PUBLIC_KEY
 
 
@@ -189,7 +189,8 @@ class _Unit:
 
     def queue(self, index: int) -> Twin:
         name = self._name("queue", index)
-        url = f"{self._cloud.url}/{ACCOUNT}/{name}"
+        # The import takes only a URL of this form. It is a parameter, and no call goes there.
+        url = f"https://sqs.{REGION}.amazonaws.com/{ACCOUNT}/{name}"
         body = {"name": name, "visibility_timeout_seconds": 60, "max_message_size": 262144}
         arguments = {"visibility_timeout": 60, "max_message_size": 262144}
         return _twin("aws_sqs_queue", name, arguments, Block("aws_sqs_queue", body, url))
