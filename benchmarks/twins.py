@@ -250,7 +250,8 @@ class _Unit:
         return _twin(
             "aws_kms_key",
             name,
-            {"rotation": True},
+            # moto shows no usage unless it is given, and the provider would replace the key.
+            {"rotation": True, "usage": "ENCRYPT_DECRYPT"},
             Block("aws_kms_key", {"enable_key_rotation": True}),
             Block("aws_kms_alias", alias, "alias/{name}"),
         )
