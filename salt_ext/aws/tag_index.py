@@ -72,9 +72,20 @@ def owned(aws: Account, stack: str, service: str) -> dict[str, Resource]:
     return {arn: fields for arn, fields in index.items() if arn.split(":")[2] == service}
 
 
-def of_type(aws: Account, resource_type: str) -> dict[str, Resource]:
-    """Return by ARN the tags of a type such as ``acm:certificate``, or nothing if denied."""
-    return _read(aws, ResourceTypeFilters=[resource_type], done=DENIED)
+def of_many(aws: Account, resource_type: str, count: int) -> dict[str, Resource] | None:
+    """
+    Return by ARN the tags of a type such as ``acm:certificate``, where ``count`` are in question.
+
+    None means that the caller must ask the service about each: they are few, or we may not ask.
+    """
+    if count < _WORTH_IT:
+        return None
+    try:
+        return _read(aws, ResourceTypeFilters=[resource_type])
+    except ProviderError as error:
+        if error.code not in DENIED:
+            raise
+        return None
 
 
 def arns(aws: Account) -> list[str]:

@@ -27,7 +27,7 @@ def was_repeated(cloud: Connection, kind: str, token: str | None) -> bool:
 @contextlib.contextmanager
 def unmarked_create(cloud: Connection, kind: str, name: str) -> Iterator[None]:
     """
-    Surround a create whose marks take a second call.
+    Surround a create whose marks, or whose name, take a second call.
 
     If the run dies between the two calls, this intent tells the next run that the resource is ours.
     """
@@ -41,6 +41,11 @@ def unmarked_create(cloud: Connection, kind: str, name: str) -> Iterator[None]:
             journal.retire(intent)
         raise
     journal.retire(intent)
+
+
+def is_unfinished(cloud: Connection, kind: str, name: str) -> bool:
+    """Return whether a run of ours has begun such a create, and not come to its second call."""
+    return _open_intent(cloud, kind, name) is not None
 
 
 def awaits_marks(cloud: Connection, kind: str, name: str, found: Resource) -> bool:

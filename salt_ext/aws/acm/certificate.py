@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, cast
 
 from pydantic import AfterValidator, Field
 
@@ -14,16 +14,27 @@ from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.kind import AwsKind
 from salt_ext.aws.reading import Read
 from salt_ext.aws.route53.names import DomainName, ZoneName, bare, is_within
-from salt_ext.core import registry
+from salt_ext.core import clock, registry
 from salt_ext.core.dependents import dependent
 from salt_ext.core.errors import InputError, WaitTimeout
 from salt_ext.core.fields import Api, Fixed, Ref, Required
 from salt_ext.core.finder import not_found
 from salt_ext.core.kind import REPLACE_IT
 from salt_ext.core.operation import Found, operation
+from salt_ext.core.parallel import in_parallel
 from salt_ext.core.plan import Changes, Plan, Resolved, Step, change, is_planned, target_of
 from salt_ext.core.reader import Reader
-from salt_ext.core.resource import Resource, Where, handles_of, label, only, preferred, satisfies
+from salt_ext.core.resource import (
+    Resource,
+    Where,
+    handles_of,
+    is_ours,
+    label,
+    mark_of,
+    only,
+    preferred,
+    satisfies,
+)
 from salt_ext.core.survey import State, Survey
 from salt_ext.core.values import Flag, Many, matching
 
@@ -35,8 +46,8 @@ _LISTED = (*_ALGORITHMS, "RSA_1024", "RSA_3072", "RSA_4096", "EC_secp521r1")
 """Unless it is told otherwise, ACM lists only some RSA keys."""
 _UNDELEGATED_TIMEOUT = 120.0
 """Nobody can have delegated a domain to a zone that is new, so a long wait would be in vain."""
-_MANY = 10
-"""From this many on, the index of tags spares calls. ACM answers 10 a second."""
+_INDEXED_AFTER = 3600.0
+"""Seconds by which the index of tags is sure to know a new certificate."""
 _Domain = Annotated[
     DomainName, matching(r"(\*\.)?([a-z0-9-]{1,63}\.)+[a-z0-9-]{2,63}", "a domain name")
 ]
@@ -98,7 +109,7 @@ class Certificate(AwsKind[CertificateArgs]):
     }
     reading = Read(
         "list_certificates",
-        "CertificateSummaryList[].CertificateArn",
+        "CertificateSummaryList",
         arn="acm:certificate/.+",
         params={"Includes": {"keyTypes": _LISTED}, "MaxItems": 1000},
         tags_call="list_tags_for_certificate",
@@ -141,24 +152,48 @@ class Certificate(AwsKind[CertificateArgs]):
             named = names is None or not handles_of(own, aws.stack).isdisjoint(names)
             return named and satisfies(own, {key: where[key] for key in where.keys() & own.keys()})
 
-        def meant(arns: Iterable[str]) -> Iterator[Resource]:
-            for arn in arns:
-                reply = api.list_tags_for_certificate(CertificateArn=arn, done=self.missing)
-                if reply and is_meant(own := _tagged(arn, tagging.fields(reply.get("Tags")))):
-                    reply = api.describe_certificate(CertificateArn=arn, done=self.missing)
-                    if "Certificate" in reply:
-                        yield self.convert(reply["Certificate"]) | own
+        def if_meant(arn: str) -> Resource | None:
+            reply = api.list_tags_for_certificate(CertificateArn=arn, done=self.missing)
+            if not reply or not is_meant(own := _tagged(arn, tagging.fields(reply.get("Tags")))):
+                return None
+            item = api.describe_certificate(CertificateArn=arn, done=self.missing).get(
+                "Certificate"
+            )
+            return item and self.convert(item) | own
+
+        def meant(arns: Iterable[str]) -> list[Resource]:
+            return [each for each in in_parallel(if_meant, arns) if each]
 
         if names is not None and all(each.startswith("arn:") for each in names):
-            return [*meant(each for each in names if f":acm:{aws.region}:" in each)]
-        arns = self.reading.listing(aws, self.service)
-        index = tag_index.of_type(aws, "acm:certificate") if len(arns) >= _MANY else {}
-        others = {it for it in arns if it in index and not is_meant(_tagged(it, index[it]))}
-        found = [*meant(each for each in arns if each not in others)]
-        # The index trails, so it never has the last word on a name that is not found.
+            return meant(each for each in names if f":acm:{aws.region}:" in each)
+        listed = {each[self.key]: each for each in self.reading.listing(aws, self.service)}
+        if (index := tag_index.of_many(aws, "acm:certificate", len(listed))) is None:
+            return meant(listed)
+        # The index leaves out what has no tags, and what is too new for it.
+        known = {
+            arn: _tagged(arn, index.get(arn) or tagging.fields(None))
+            for arn, summary in listed.items()
+            if arn in index or not _is_new(summary)
+        }
+        others = {arn: own for arn, own in known.items() if not is_meant(own)}
+        found = meant(arn for arn in listed if arn not in others)
         if set(names or ()).difference(*(handles_of(each, aws.stack) for each in found)):
-            found += meant(sorted(others))
+            # It also trails a rename, which a run of this stack may just have made.
+            found += meant(
+                arn
+                for arn, own in others.items()
+                if is_ours(own) and mark_of(own, "stack") == aws.stack
+            )
         return found
+
+    def selected(self, reader: Reader, wanted: CertificateArgs) -> list[Resource]:
+        """The index has no last word on a missing name: those of the same domains are read too."""
+        if (found := super().selected(reader, wanted)) or not wanted.domains or reader.batched:
+            return found
+        summaries = self.reading.listing(cast(Account, reader.cloud), self.service)
+        arns = [it[self.key] for it in summaries if it.get("DomainName") in wanted.domains]
+        alike = reader.many(self.name, arns)
+        return [each for each in alike if wanted.name in handles_of(each, reader.cloud.stack)]
 
     def holders(self, aws: Account, found: Resource) -> list[Resource]:
         """ACM goes on listing a balancer of the account for a while after it has let go."""
@@ -328,6 +363,11 @@ def _tagged(arn: str, fields: Resource) -> Resource:
     """All that a certificate's tags say of it."""
     zones = fields["marks"].get("zones", "").split()
     return fields | {"id": arn, "name": fields["tags"].get("Name"), "validation_zone_ids": zones}
+
+
+def _is_new(summary: Reply) -> bool:
+    made = summary.get("CreatedAt") or summary.get("ImportedAt")
+    return not made or made.timestamp() > clock.now() - _INDEXED_AFTER
 
 
 def _lacks_records(found: Resource) -> bool:

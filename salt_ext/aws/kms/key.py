@@ -1,7 +1,7 @@
 """KMS keys, named by an alias."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Annotated, Any, ClassVar
 
 from pydantic import AfterValidator
@@ -16,11 +16,13 @@ from salt_ext.aws.kms import policies, snapshots
 from salt_ext.aws.named import ResourcePolicy, for_a_while
 from salt_ext.aws.reading import Read
 from salt_ext.aws.restorable import RecoveryDays, Restorable
+from salt_ext.core import creations
 from salt_ext.core.dependents import listed
 from salt_ext.core.details import detail
 from salt_ext.core.errors import Blocked, Exists, InputError
 from salt_ext.core.fields import Api, Fixed, Grants
 from salt_ext.core.operation import Found, operation
+from salt_ext.core.parallel import in_parallel
 from salt_ext.core.plan import Changes, Plan, Step, change
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, Where, label, mark_of
@@ -28,6 +30,7 @@ from salt_ext.core.survey import Survey
 from salt_ext.core.values import Flag, Many, Name, Text
 
 _ID = re.compile(r"(arn:.*:key/)?([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|mrk-[0-9a-f-]{32,36})")
+_ALIAS = re.compile(r"[A-Za-z0-9/_-]{1,250}")
 _WRONG_STATE = "KMSInvalidStateException"
 _UNUSABLE = {
     "PendingImport": "It has no key material. Import that.",
@@ -126,19 +129,29 @@ class Key(Restorable[KeyArgs]):
     def read(self, aws: Account, names: Sequence[str] | None, where: Where) -> list[Resource]:
         if names is None:
             return self._all(aws, where.get("marks", {}).get("stack"))
-        found = {
-            name: self._key(aws, name, self._aliases(aws, name).values())
-            if _ID.fullmatch(name)
-            else self._key(aws, f"alias/{name}", [[f"alias/{name}"]])
-            for name in names
-            if _ID.fullmatch(name) or re.fullmatch(r"[A-Za-z0-9/_-]{1,250}", name)
-        }
+
+        def named(name: str) -> Resource | None:
+            if _ID.fullmatch(name):
+                return self._key(aws, name, self._aliases(aws, name).values())
+            return self._key(aws, f"alias/{name}", [[f"alias/{name}"]])
+
+        names = [it for it in names if _ID.fullmatch(it) or _ALIAS.fullmatch(it)]
+        found = dict(zip(names, in_parallel(named, names), strict=True))
         lost = {name for name, key in found.items() if not key and not _ID.fullmatch(name)}
-        # The alias is a second call. Until it has been made, only a mark has the key's name.
-        aliased = self._aliases(aws) if lost else {}
-        nameless = [each for each in self._ids(aws) if each not in aliased] if lost else []
-        keys = [*found.values(), *(self._key(aws, each, [], DENIED) for each in nameless)]
-        return [key for key in keys if key and (key["id"] not in nameless or key["name"] in lost)]
+        return [*filter(None, found.values()), *(self._without_alias(aws, lost) if lost else ())]
+
+    def _without_alias(self, aws: Account, names: Collection[str]) -> list[Resource]:
+        """The alias is a second call. Until it has been made, only a mark has the key's name."""
+        aliased = self._aliases(aws)
+        ids = [each for each in self._ids(aws) if each not in aliased]
+        # The index trails, so it is not asked about a key that a run of ours may just have made.
+        unfinished = any(creations.is_unfinished(aws, self.name, name) for name in names)
+        index = None if unfinished else tag_index.of_many(aws, "kms:key", len(ids))
+        if index is not None:
+            marked = (arn for arn, fields in index.items() if mark_of(fields, "alias") in names)
+            ids = sorted({arn.rpartition("/")[2] for arn in marked}.intersection(ids))
+        keys = in_parallel(lambda each: self._key(aws, each, [], DENIED), ids)
+        return [key for key in keys if key and key["name"] in names]
 
     def _ids(self, aws: Account) -> list[str]:
         return self.reading.listing(aws, self.service)
@@ -147,12 +160,15 @@ class Key(Restorable[KeyArgs]):
         ids = list(tag_index.owned(aws, stack, "kms")) if stack else self._ids(aws)
         aliases = self._aliases(aws) if ids else {}
         # Only a key's own description tells whether it awaits its deletion.
-        keys = (self._key(aws, it, [aliases.get(it.rpartition("/")[2], [])], DENIED) for it in ids)
+        keys = in_parallel(
+            lambda it: self._key(aws, it, [aliases.get(it.rpartition("/")[2], [])], DENIED), ids
+        )
         return [key for key in keys if key]
 
     def _aliases(self, aws: Account, key: str | None = None) -> dict[str, list[str]]:
         aliases: dict[str, list[str]] = {}
-        for each in aws.api("kms").all("list_aliases", "Aliases", KeyId=key, done=self.missing):
+        kms = aws.api("kms")
+        for each in kms.all("list_aliases", "Aliases", KeyId=key, Limit=100, done=self.missing):
             aliases.setdefault(each.get("TargetKeyId"), []).append(each["AliasName"])
         return aliases
 
@@ -255,13 +271,14 @@ class Key(Restorable[KeyArgs]):
 
     def send_create(self, aws: Account, wanted: KeyArgs, params: Reply) -> Resource:
         name = _bare(wanted.name)
-        key = self.create_once(aws, name, wanted.tags, params, marks={"alias": name})
-        try:
-            return self.set_alias(aws, key, wanted.name)
-        except Exists:
-            # Another run was quicker. Nothing can have used this key yet.
-            self.delete_and_wait(aws, {**key, "recovery_days": 7})
-            raise
+        with creations.unmarked_create(aws, self.name, name):
+            key = self.create_once(aws, name, wanted.tags, params, marks={"alias": name})
+            try:
+                return self.set_alias(aws, key, wanted.name)
+            except Exists:
+                # Another run was quicker. Nothing can have used this key yet.
+                self.delete_and_wait(aws, {**key, "recovery_days": 7})
+                raise
 
     def send_restore(self, aws: Account, found: Resource) -> None:
         self.call(aws, "cancel_key_deletion", found, done=[_WRONG_STATE])

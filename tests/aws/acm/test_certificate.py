@@ -2,6 +2,7 @@
 
 import pytest
 
+from benchmarks import accounts
 from salt_ext.aws import tag_index, tagging
 from tests.support.minion import state
 
@@ -72,8 +73,25 @@ def test_a_name_is_found_among_many_in_few_calls_whatever_the_index_says(cloud, 
     assert denied.fired
 
     stale = dict.fromkeys(cloud.true_ids("certificate"), tagging.fields({"Name": "before"}))
-    monkeypatch.setattr(tag_index, "of_type", lambda *_: stale)
+    monkeypatch.setattr(tag_index, "of_many", lambda *_: stale)
     front.unchanged(PRESENT, "n7", domains="n7.shop.test")
+
+
+@pytest.mark.parametrize("is_indexed", [False, True])
+def test_a_certificate_of_ours_is_deleted_though_the_index_trails(
+    cloud, clock, minion, apply, monkeypatch, is_indexed
+):
+    accounts.strangers(cloud, 12)
+    made = apply(PRESENT, "www", domains="shop.test")["resource"]
+    minion.forget()
+    # The index has yet to hear of the certificate, or of its new name.
+    before = tagging.fields({"Name": "before", **tagging.reserved(made["marks"])})
+    monkeypatch.setattr(tag_index, "of_many", lambda *_: {made["id"]: before} if is_indexed else {})
+    clock.sleep(7200 if is_indexed else 60)
+
+    apply(ABSENT, "www")
+
+    assert made["id"] not in cloud.true_ids("certificate")
 
 
 def test_a_record_that_somebody_else_wrote_is_neither_changed_nor_deleted(cloud, front, apply):

@@ -5,6 +5,7 @@ import json
 import pytest
 from salt.exceptions import CommandExecutionError
 
+from salt_ext.aws import tag_index
 from tests.aws.data_services import key, ok
 
 POLICY = {
@@ -20,6 +21,12 @@ POLICY = {
 }
 
 
+def unnamed_keys(cloud, count):
+    kms = cloud.aws("kms")
+    made = (kms.create_key(KeySpec="ECC_NIST_P256", KeyUsage="SIGN_VERIFY") for _ in range(count))
+    return {each["KeyMetadata"]["KeyId"] for each in made}
+
+
 @pytest.mark.parametrize(("refusals", "works"), [(3, True), (1000, False)])
 def test_a_key_policy_that_names_an_unseen_role_makes_one_key(cloud, apply, refusals, works):
     cloud.refuse("PutKeyPolicy", "MalformedPolicyDocumentException", "No such role", times=refusals)
@@ -32,14 +39,32 @@ def test_a_key_policy_that_names_an_unseen_role_makes_one_key(cloud, apply, refu
     assert (json.loads(held) == POLICY) is works
 
 
-def test_a_key_that_got_no_alias_is_found_from_another_machine(cloud, minion, apply):
+@pytest.mark.parametrize(("strangers", "denials"), [(0, 0), (20, 0), (20, 1000)])
+def test_a_key_that_got_no_alias_is_found_from_another_machine(
+    cloud, minion, apply, strangers, denials
+):
+    others = unnamed_keys(cloud, strangers)
+    cloud.refuse("GetResources", "AccessDeniedException", times=denials)
     cloud.refuse("CreateAlias", "AccessDeniedException")
     assert apply("aws_kms_key.present", "shop")["result"] is False
     minion.forget()
 
+    made = ok(apply("aws_kms_key.present", "shop"))["resource"]
+
+    assert cloud.true_ids("kms_key", name="shop") == [made["id"]]
+    assert {*cloud.true_ids("kms_key")} - others == {made["id"]}
+
+
+def test_a_key_that_got_no_alias_is_found_though_the_index_trails(cloud, clock, apply, monkeypatch):
+    others = unnamed_keys(cloud, 20)
+    monkeypatch.setattr(tag_index, "of_many", lambda *_: {})
+    cloud.refuse("CreateAlias", "AccessDeniedException")
+    assert apply("aws_kms_key.present", "shop")["result"] is False
+    clock.sleep(600)
+
     ok(apply("aws_kms_key.present", "shop"))
 
-    assert cloud.true_ids("kms_key") == [key(cloud)["KeyId"]]
+    assert len({*cloud.true_ids("kms_key")} - others) == 1
 
 
 def test_a_key_whose_deletion_was_scheduled_by_hand_works_again(cloud, apply):

@@ -1,5 +1,6 @@
 """ACM: a certificate is issued once its validation records exist, and kept while it is in use."""
 
+from datetime import timedelta
 from typing import Any
 
 from salt_ext.sandbox.aws import moto_adapter
@@ -51,6 +52,7 @@ def _request(context: Context) -> Any:
         certificate.check = lambda: None
         if context.truth:
             certificate.status = "ISSUED"
+            certificate.created_at -= timedelta(days=1)
     validate_all(context)
     return reply
 
