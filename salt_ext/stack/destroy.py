@@ -53,7 +53,8 @@ def remove(
     survey.note_held_by_conditions(results)
     if not engine.test:
         declarers.let_go(engine, [*shared, *survey.shared])
-        results = running.run(config, engine, nodes, request, staying.settled(results))
+        settled, pending = staying.settled(results), staying.pending(results)
+        results = running.run(config, engine, nodes, request, settled, pending)
     return report.entries(nodes, results)
 
 

@@ -37,8 +37,11 @@ def apply(
     retired = Retired(SlsFiles(engine.salt), request.retire or ())
     declarers.forget_retired(engine, census.partly_retired, retired)
     removals = teardown.removals(engine, [], census.prunable, census.owned)
-    settled = staying.settled(staying.rehearse(engine, removals))
-    return report.entries(removals, running.run(config, engine, removals, request, settled))
+    rehearsed = staying.rehearse(engine, removals)
+    settled, pending = staying.settled(rehearsed), staying.pending(rehearsed)
+    return report.entries(
+        removals, running.run(config, engine, removals, request, settled, pending)
+    )
 
 
 def with_leftovers(found: Report, pruning: bool) -> Report:

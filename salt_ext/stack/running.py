@@ -1,12 +1,12 @@
 """What the jobs share: taking turns, dry runs with their census, and running states."""
 
 import contextlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from salt_ext.core import interrupt
-from salt_ext.core.errors import InputError
+from salt_ext.core.errors import CloudError, InputError
 from salt_ext.salt_io.compat import Result
 from salt_ext.stack import orphans, report
 from salt_ext.stack.engine import Engine
@@ -68,11 +68,20 @@ def run(
     nodes: Sequence[Node],
     request: Change,
     settled: Mapping[Node, Result] | None = None,
+    pending: Collection[Node] = (),
 ) -> dict[Node, Result]:
-    """Run the states in parallel, all but those whose result is ``settled`` already."""
+    """
+    Run the states in parallel, all but those whose result is ``settled`` already.
+
+    ``pending`` are those for which a rehearsal has found work.
+    """
+    for place in Places(engine, list(pending)).used:
+        # Every fork would otherwise ask for itself. A fault is met again by the states.
+        with contextlib.suppress(CloudError):
+            place.cloud.account()
     total = sum(not node.first_pass_of for node in nodes)
     progress = Progress(total, request.progress and not config.get("quiet"))
-    return Schedule(engine, nodes, request.parallel, progress, settled).run()
+    return Schedule(engine, nodes, request.parallel, progress, settled, pending).run()
 
 
 def listeners(engine: Engine) -> Iterator[Report]:

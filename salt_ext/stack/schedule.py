@@ -3,7 +3,7 @@
 import heapq
 import time
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from salt_ext.core import claims, interrupt, lease
 from salt_ext.core.errors import CloudError, InputError
@@ -34,7 +34,7 @@ class Schedule:
     One run of ``nodes``, which are in an order that works one by one.
 
     Up to ``width`` states work at once, each in a fork. Those in ``settled`` are not run, since
-    their result is known.
+    their result is known. Those in ``pending`` are known to have work, and so get no precheck.
     """
 
     def __init__(
@@ -44,8 +44,9 @@ class Schedule:
         width: int = 1,
         watch: Watcher = lambda *_: None,
         settled: Mapping[Node, Result] | None = None,
+        pending: Collection[Node] = (),
     ) -> None:
-        self._settled = settled or {}
+        self._settled, self._pending = settled or {}, pending
         self._engine, self._nodes, self._watch = engine, nodes, watch
         self._width = 1 if engine.test else width
         self._position = {node: position for position, node in enumerate(nodes)}
@@ -65,7 +66,7 @@ class Schedule:
 
     def run(self) -> dict[Node, Result]:
         """Run the states, and return the result of each."""
-        to_run = (node for node in self._nodes if node not in self._settled)
+        to_run = (it for it in self._nodes if it not in self._settled and it not in self._pending)
         self._engine.local.scheduled = frozenset(tag_of(node.low) for node in to_run)
         while True:
             self._collect()
@@ -129,7 +130,7 @@ class Schedule:
 
     def _is_worth_a_precheck(self, node: Node) -> bool:
         """Return whether a batched read is likely to show that the state has nothing to do."""
-        if not node.declared or any(key in node.low for key in _NOT_TWICE):
+        if not node.declared or node in self._pending or any(key in node.low for key in _NOT_TWICE):
             return False
         if "__slot__:" in repr(node.low):
             return False

@@ -57,6 +57,11 @@ def settled(results: Results) -> Results:
     return {node: it for node, it in results.items() if it["result"] is False or _is_left(it)}
 
 
+def pending(results: Results) -> set[Node]:
+    """Return the removals for which a rehearsal has found something to delete."""
+    return {node for node, result in results.items() if result["result"] is None}
+
+
 def read(engine: Engine, place: Place | None, kind: str, names: Sequence[str]) -> list[Resource]:
     """Return the resources of these names or ids, or nothing if a name alone cannot list them."""
     if place and kind in registry.names():
