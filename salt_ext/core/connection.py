@@ -111,6 +111,8 @@ class Work:
     """Our marks for whatever is created: ``{"stack": "blue"}`` is the tag ``salt-ext:stack``."""
     reads: dict[tuple[str, str], Resource] = field(default_factory=dict)
     """The latest read of each resource, by kind and id. It spares a step its own look-up."""
+    read_after: dict[tuple[str, str], int] = field(default_factory=dict)
+    """For each of those reads, how many writes the connection had sent before it."""
     warnings: list[str] = field(default_factory=list)
     left: dict[str, Resource] = field(default_factory=dict)
     """By id, what an ``absent`` state has found and left alone."""

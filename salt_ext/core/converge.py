@@ -371,6 +371,8 @@ class _State(Generic[W]):
             earlier, reader = self._last_reader, self._reader()
             if not left:
                 reader.inherit(earlier, but=self.kind.name)
+                if (found := self._seen_by_last_step()) is not None:
+                    reader.take_as_read(self.kind.name, self.wanted.name, found)
             try:
                 plan = self._plan(reader)
             except (Blocked, InputError, NotFound) as error:
@@ -404,6 +406,24 @@ class _State(Generic[W]):
             f"differs in: {left[-1].rstrip('.')}. Something else may be changing it; if the cloud "
             "is only slow, raise `consistency_window`."
         )
+
+    def _seen_by_last_step(self) -> list[Resource] | None:
+        """
+        Return what had the state's name when the last step saw its write, or None to read again.
+
+        Where names are not unique, only a look-up of the name would show a duplicate.
+        """
+        kind, cloud, name = self.kind, self.cloud, self.wanted.name
+        if not kind.unique_name or self.goal not in ("present", "absent"):
+            return None
+        if self.goal == "absent":
+            found = self._last_plan.resource
+            is_only_one = found and found.get("name") == name and not kind.scope_arguments
+            return [] if found and is_only_one and kind.was_seen_gone(cloud, found) else None
+        ids = (resource_id for each, resource_id in cloud.work.reads if each == kind.name)
+        reads = filter(None, (kind.current_read(cloud, each) for each in ids))
+        named = [each for each in reads if each.get("name") == name and kind.alive(each)]
+        return named if len(named) == 1 else None
 
     def _completes(self, plan: Plan) -> bool:
         """Whether the plan only gives a new resource what its create asked for and did not get."""

@@ -107,8 +107,16 @@ class Finder(ABC, Generic[C]):
                 raise Incomplete(f"A listed {self.noun}", f"its `{key}`")
         for each in found:
             drop_copied_marks(each)
-        cloud.work.reads.update({(self.name, each["id"]): each for each in found})
+        reads = {(self.name, each["id"]): each for each in found}
+        cloud.work.reads.update(reads)
+        cloud.work.read_after.update(dict.fromkeys(reads, len(cloud.writes)))
         return found
+
+    def current_read(self, cloud: C, resource_id: str) -> Resource | None:
+        """Return the running state's last read of a resource, if no write has followed it."""
+        key = self.name, resource_id
+        is_current = cloud.work.read_after.get(key) == len(cloud.writes)
+        return cloud.work.reads.get(key) if is_current else None
 
     def find(
         self,
@@ -215,6 +223,14 @@ class Finder(ABC, Generic[C]):
             cloud.work.reads.pop((self.name, resource_id), None)
         if for_good:
             cloud.journal(self.name).gone(ids, [each.get("token") for each in resources])
+
+    def was_seen_gone(self, cloud: C, found: Resource) -> bool:
+        """Return whether a delete of ours has just been seen to end this resource for good."""
+        return any(
+            (found["id"], found.get("token")) in zip(entry.ids, entry.tokens, strict=False)
+            for entry in cloud.journal(self.name).recent()
+            if entry.state == GONE
+        )
 
     def lag_left(self, cloud: C, resource_id: str) -> float:
         """Return for how many more seconds a call may miss a resource that we have made."""

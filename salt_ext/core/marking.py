@@ -51,8 +51,12 @@ def complete_record(kind: Kind[Any, Any], cloud: Connection, made: Resource) -> 
     marks = naming(held, made)
     if marks == held or made.get("can_be_marked") is False:
         return
+    record, read = (
+        {key: marks[key] for key in record_keys(marks)},
+        kind.current_read(cloud, made["id"]),
+    )
     try:
-        kind.write_marks(cloud, made, {key: marks[key] for key in record_keys(marks)}, ())
+        kind.write_marks(cloud, made, record, ())
     except ProviderError as error:
         cloud.warn(
             f"The record of {kind.noun} {label(made)} is incomplete, so a copy of its tags could "
@@ -60,6 +64,9 @@ def complete_record(kind: Kind[Any, Any], cloud: Connection, made: Resource) -> 
         )
     else:
         cloud.journal(kind.name).remember(_record_note(made), {})
+        if read:
+            # The write has changed nothing else, so the read that showed the create still holds.
+            kind.noted(cloud, [{**read, "marks": {**read["marks"], **record}}])
 
 
 def amend_record(

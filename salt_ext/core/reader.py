@@ -63,6 +63,10 @@ class Reader:
             if found and kind != but and all((kind, each["id"]) in reads for each in found)
         }
 
+    def take_as_read(self, kind: str, name: str, found: list[Resource]) -> None:
+        """Answer the look-up of a name with what a read has just shown."""
+        self._answers[kind, name] = found
+
     def settle(self, function: str, otherwise: Any, **arguments: Any) -> Any:
         """Wait out a transition that hides what a plan needs. A dry run gets ``otherwise``."""
         if self.run.test:
@@ -206,6 +210,21 @@ class Reader:
             return []
         found = self.call(_lister(kind), **selector)
         return [each for each in found if not self.is_gone(kind, each["id"])]
+
+    def select_named(self, kind: str, name: str, **selector: Any) -> list[Resource]:
+        """Return what :meth:`select` gives for one name. A batch also reads the next states'."""
+
+        def read(names: list[str]) -> list[Resource]:
+            return self.select(kind, names=names, **selector)
+
+        if not (self.batched or self._rehearsed) or not (state := self.run.state):
+            return read([name])
+        key = f"{self.key(kind)} {digest(plain(selector))}"
+        found = self.run.history.batch.matches(key, name, state, read, None)
+        if self._rehearsed:
+            self.cloud.work.reads.update({(kind, each["id"]): each for each in found})
+        # Each state gets copies, since its plan may change them.
+        return [dict(each) for each in found if not self.is_gone(kind, each["id"])]
 
     def listing(self, kind: str, **selector: Any) -> list[Resource]:
         """Return what :meth:`select` does. A dry run reads that once for all states."""

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from benchmarks import accounts
+from benchmarks import accounts, twins
 from salt_ext.core.batch import PAGE
 from salt_ext.sandbox import Faults
 from tests.support.minion import state
@@ -73,7 +73,7 @@ def test_roles_are_not_listed_again_for_every_page_of_names(cloud, highstate, mo
 
     highstate(accounts.sls(roles)).unchanged()
 
-    assert calls(cloud) == {"ListRoles": 3, "GetAccountAuthorizationDetails": 3}
+    assert calls(cloud) == {"ListRoles": 1, "GetAccountAuthorizationDetails": 1}
 
 
 def test_more_names_than_a_filter_takes_cost_one_more_call(cloud, highstate):
@@ -130,6 +130,91 @@ def test_a_role_and_its_profile_lag_together(cloud, apply):
     sent = {call.name: call.at for call in cloud.calls if call.took_effect}
     assert cloud.true_ids("instance_profile") == ["web"]
     assert sent["CreateInstanceProfile"] - sent["CreateRole"] < cloud.faults.lag
+
+
+def zone_with_records(cloud, states):
+    """Make what ``accounts.records`` declares, each record with a TXT record as its marks have."""
+    zone, *records = states
+    route53 = cloud.aws("route53")
+    zone_id = route53.create_hosted_zone(Name=zone.name, CallerReference="test")["HostedZone"]["Id"]
+    for name, _, arguments in records:
+        sets = ((name, "A", arguments["values"][0]), (f"_salt-ext-a.{name}", "TXT", '"token=t"'))
+        changes = [
+            {
+                "Action": "CREATE",
+                "ResourceRecordSet": {
+                    "Name": owner,
+                    "Type": record_type,
+                    "TTL": 300,
+                    "ResourceRecords": [{"Value": value}],
+                },
+            }
+            for owner, record_type, value in sets
+        ]
+        route53.change_resource_record_sets(HostedZoneId=zone_id, ChangeBatch={"Changes": changes})
+
+
+def test_300_unchanged_records_take_at_most_15_calls(cloud, highstate):
+    zone_with_records(cloud, states := accounts.records(300))
+
+    assert len(highstate(accounts.sls(states)).unchanged()) == 301
+
+    assert cloud.count_calls() <= 15, calls(cloud)
+
+
+@pytest.mark.parametrize("page_size", [1, 2, 3, 7])
+def test_no_page_break_parts_a_record_from_its_marks(cloud, salt, page_size):
+    zone_with_records(cloud, states := accounts.records(12))
+    names = [each.name for each in states[1::2]]
+    cloud.faults.page_size = page_size
+
+    found = salt("aws_dns_record.list", names=names, zone="big.example")
+
+    assert {it["name"]: it["marks"] for it in found} == {name: {"token": "t"} for name in names}
+
+
+def test_a_few_records_do_not_read_all_of_a_big_zone(cloud, highstate):
+    zone_with_records(cloud, states := accounts.records(40))
+    cloud.faults.page_size = 5
+
+    highstate(accounts.sls([states[2], states[9]])).unchanged()
+
+    assert cloud.count_calls("ListResourceRecordSets") == 2
+
+
+def test_no_call_is_about_a_stranger_where_aws_has_a_bulk_read(cloud, infra):
+    accounts.strangers(cloud, 20)
+    theirs = ["stranger-", *cloud.true_ids("kms_key"), *cloud.true_ids("certificate")]
+
+    def about_strangers(command, **options):
+        cloud.calls.clear()
+        infra.ok(command, accounts.sls(accounts.BESIDE_STRANGERS), stack="shop", **options)
+        sent = ((call.name, f"{call.request.path} {call.request.body}") for call in cloud.calls)
+        return Counter(name for name, text in sent if any(each in text for each in theirs))
+
+    assert about_strangers("apply") == about_strangers("plan") == {}
+    # Whether a queue or a bucket uses the key is asked in the rehearsal, and before the delete.
+    assert about_strangers("destroy", confirm=True, delete_data=True) == {
+        "GetQueueAttributes": 2 * 20,
+        "GetBucketEncryption": 2 * 20,
+    }
+
+
+def test_200_data_services_are_built_and_destroyed_in_1600_calls_each(cloud, clock, infra):
+    """It runs 40, and counts five times the calls that grow with their number."""
+    sls = accounts.sls([each.state for each in twins.data_services(cloud, 10)])
+
+    def cost(command, **options):
+        cloud.calls.clear()
+        infra.ok(command, sls, stack="shop", **options)
+        return sum(count * 5 if count >= 10 else count for count in calls(cloud).values())
+
+    building, made = cost("apply"), len(cloud.leftovers())
+    clock.sleep(60)
+    destroying = cost("destroy", confirm=True, delete_data=True)
+
+    assert (made, cloud.leftovers()) == (40, [])
+    assert building <= 1600 and destroying <= 1600
 
 
 @pytest.mark.cli

@@ -105,8 +105,32 @@ def read(aws: Account, zone: Resource, name: str | None = None) -> Held:
         **start,
     )
     if name:
-        end = _order(f"{_PREFIX}.{escaped(name)}")
+        end = _end_of(name)
         items = itertools.takewhile(lambda it: _order(it["Name"]) <= end, items)
+    return _by_key(items)
+
+
+def read_many(aws: Account, zone: Resource, names: Iterable[str]) -> Held:
+    """Return at least what has these names, with its marks. Each page starts at an unread name."""
+    unread, held = sorted(names, key=lambda name: _order(escaped(name))), Held()
+    while len(unread) > 1:
+        page = call(aws, "list_resource_record_sets", zone, StartRecordName=escaped(unread[0]))
+        held |= _by_key(items := page.get("ResourceRecordSets", ()))
+        if not page.get("IsTruncated"):
+            return held
+        reached = _order(items[-1]["Name"]) if items else ""
+        first, unread = unread[0], [name for name in unread[1:] if _end_of(name) >= reached]
+        if _end_of(first) >= reached:
+            held |= read(aws, zone, first)
+    return held | read(aws, zone, unread[0]) if unread else held
+
+
+def _end_of(name: str) -> str:
+    """Return the place in a listing by which a name's records and their marks have all come."""
+    return _order(f"{_PREFIX}.{escaped(name)}")
+
+
+def _by_key(items: Iterable[Reply]) -> Held:
     return {Key(bare(it["Name"]), it["Type"], it.get("SetIdentifier")): it for it in items}
 
 

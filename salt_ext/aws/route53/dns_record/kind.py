@@ -315,7 +315,7 @@ class Record(Operations):
 @functools.lru_cache(maxsize=1)
 def _held(reader: Reader, name: str, zone_id: str) -> list[Resource]:
     """Return the records of one name. An observation reads them once."""
-    return reader.select("aws_dns_record", names=[name], zone=zone_id)
+    return reader.select_named("aws_dns_record", name, zone=zone_id)
 
 
 def _comes_with_zone(record: Resource) -> bool:

@@ -61,10 +61,12 @@ class Operations(AwsKind[RecordArgs]):
                 for zone_id, key in places
                 if zone_id in (None, zone["id"]) and is_within(key.name, zone["name"])
             }
-            for name in [None] if names is None else sorted(inside):
-                held = record_sets.read(aws, zone, name)
-                keys = [key for key in held if name in (None, key.name) and not key.is_marks]
-                found += [record_sets.convert(zone, held, key) for key in keys]
+            if names is None:
+                held = record_sets.read(aws, zone)
+            else:
+                held = record_sets.read_many(aws, zone, inside)
+            keys = (key for key in held if names is None or key.name in inside)
+            found += [record_sets.convert(zone, held, key) for key in keys if not key.is_marks]
         return found
 
     def write_marks(
