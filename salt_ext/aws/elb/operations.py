@@ -14,14 +14,14 @@ from salt_ext.aws.elb.arguments import (
     unmet,
     wiring_of,
 )
+from salt_ext.aws.elbv2.instances import instances_named
 from salt_ext.aws.elbv2.kind import BalancingKind, Port
 from salt_ext.core import registry
 from salt_ext.core.details import detail
 from salt_ext.core.errors import ProviderError
-from salt_ext.core.finder import not_found
 from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import plain
-from salt_ext.core.resource import Resource, is_named, without_none
+from salt_ext.core.resource import Resource, without_none
 from salt_ext.core.values import Many, Name, Word
 
 _LONGEST_DRAINING = 3700.0
@@ -280,10 +280,7 @@ class Operations(BalancingKind[ClassicArgs]):
         self, aws: Account, call: str, found: Resource, names: list[str], inside: bool
     ) -> Resource:
         others = [name for name in names if name not in found["instance_ids"]]
-        where = {"vpc_id": found["vpc_id"]}
-        machines = registry.kind("aws_instance").find(aws, others, where)
-        if lost := [name for name in others if not any(is_named(it, [name]) for it in machines)]:
-            raise not_found("instance", lost[0], where)
+        machines = instances_named(aws, found, others)
         if ids := sorted({*names} - {*others} | {each["id"] for each in machines}):
             self.call(aws, call, found, Instances=[{"InstanceId": each} for each in ids])
         return self.until(

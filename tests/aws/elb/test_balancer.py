@@ -200,3 +200,15 @@ def test_a_prune_closes_the_listeners_and_takes_out_the_instances_that_left_the_
 
     kept, others = {"zones": ["us-east-1a"]}, {"one": machine}
     assert check_pruned(infra, "aws_elb.present", "web", kept, dropped, held, others) == ({}, [])
+
+
+def test_a_name_registers_no_host_of_another_stack(cloud, apply, salt):
+    host = {"image": cloud.image, "instance_type": "t3.micro"}
+    ok(apply("aws_instance.running", "host", stack="blue", **host))
+    (blue,) = cloud.true_ids("instance")
+    ok(apply("aws_instance.running", "host", stack="green", **host))
+    ok(apply("aws_elb.present", "web", listeners=80, zones="us-east-1a", stack="blue"))
+
+    salt("aws_elb.register", "web", "host")
+
+    assert balancer_of(cloud, "web")["Instances"] == [{"InstanceId": blue}]

@@ -302,3 +302,19 @@ def test_a_replace_under_a_stack_can_be_saved_and_leaves_no_orphan(infra, served
 
     infra.ok("drift", files(81), stack="blue")
     assert served.targets(served.groups()["web"]["TargetGroupArn"]) == [(machines["one"], 81)]
+
+
+def test_a_name_registers_no_host_of_another_stack(cloud, front, served, salt):
+    host = {"image": cloud.image, "instance_type": "t3.micro", "subnet": "a"}
+    front.converge("aws_instance.running", "host", stack="blue", **host)
+    (blue,) = cloud.true_ids("instance")
+    front.converge("aws_instance.running", "host", stack="green", **host)
+    front.converge(PRESENT, "web", **WEB, stack="blue")
+    front.converge(PRESENT, "shared", **WEB)
+
+    salt("aws_target_group.register", "web", "host")
+    with pytest.raises(CommandExecutionError, match="stacks blue and green"):
+        salt("aws_target_group.register", "shared", "host")
+
+    assert served.targets(served.groups()["web"]["TargetGroupArn"]) == [(blue, 80)]
+    assert served.targets(served.groups()["shared"]["TargetGroupArn"]) == []

@@ -9,6 +9,7 @@ from salt_ext.aws import lag
 from salt_ext.aws.arguments import from_api, to_api
 from salt_ext.aws.calls import Create, Delete
 from salt_ext.aws.client import Account, Reply
+from salt_ext.aws.elbv2.instances import instances_named
 from salt_ext.aws.elbv2.kind import Attributes, V2Kind
 from salt_ext.aws.elbv2.target_group import handover, replacement
 from salt_ext.aws.elbv2.target_group import targets as registrations
@@ -23,14 +24,13 @@ from salt_ext.aws.elbv2.target_group.arguments import (
 from salt_ext.aws.elbv2.target_group.targets import Registration
 from salt_ext.aws.reading import Read
 from salt_ext.aws.tagging import Tags
-from salt_ext.core import registry
 from salt_ext.core.details import detail
 from salt_ext.core.errors import InputError
 from salt_ext.core.fields import Ref
 from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import Changes, Plan, Step, change, merged, plain
 from salt_ext.core.reader import Reader
-from salt_ext.core.resource import Resource, mark_of, without_none
+from salt_ext.core.resource import Resource, without_none
 from salt_ext.core.survey import State, Survey
 from salt_ext.core.values import Flag, Name
 
@@ -231,15 +231,11 @@ class TargetGroup(V2Kind[TargetGroupArgs]):
         return registrations.read(aws, group)
 
     def _expanded(self, aws: Account, group: Resource, targets: list[Target]) -> list[Target]:
-        instances, where = registry.kind("aws_instance"), {"vpc_id": group["vpc_id"]}
-
         def named(name: str) -> list[Resource]:
             # An instance that has ended can still be taken out by its id.
             if re.fullmatch(r"i-[0-9a-f]{8,17}", name):
                 return [{"id": name}]
-            found = instances.find(aws, [name], where)
-            own = [each for each in found if aws.stack and mark_of(each, "stack") == aws.stack]
-            return own or found
+            return instances_named(aws, group, [name])
 
         return registrations.expanded(targets, group["target_type"], named)
 
