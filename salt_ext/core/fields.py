@@ -75,6 +75,11 @@ class Grants:
     For a mapping of which only some keys grant: tells those. Each is then followed by itself,
     under a name such as ``properties.Policies``, and ``none`` is the value for that key.
     """
+    item_key: str = ""
+    """
+    For a list whose items have keys marked ``Grants``: the key that tells the items apart. Each
+    marked key is then followed by itself too, under a name such as ``listeners.443.rules``.
+    """
 
 
 class Mark(enum.Enum):

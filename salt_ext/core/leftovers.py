@@ -8,9 +8,9 @@ while the cloud still holds something in it. Plan and drift show it, and a prune
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from salt_ext.core.arguments import Arguments
+from salt_ext.core.arguments import Arguments, Model
 from salt_ext.core.fields import arguments_of
 from salt_ext.core.plan import Plan, merged
 from salt_ext.core.reader import Reader
@@ -28,7 +28,30 @@ def granted_by(wanted: Arguments) -> set[str]:
         if each.grants and (value := getattr(wanted, name)) is not None:
             grants = each.grants.keys
             granted |= {f"{name}.{key}" for key in value if grants(key)} if grants else {name}
-    return granted
+    return granted | {path for path, it in _item_grants(wanted).items() if it.value is not None}
+
+
+class _ItemGrant(NamedTuple):
+    """A key that grants access in one item of a list, such as the ``rules`` of a listener."""
+
+    item: Model
+    key: str
+    value: Any
+    none: Any
+
+
+def _item_grants(wanted: Arguments) -> dict[str, _ItemGrant]:
+    """Return each such key by its path, whether the state gives it or not."""
+    return {
+        f"{name}.{getattr(item, each.grants.item_key)}.{key}": _ItemGrant(
+            item, key, getattr(item, key), inner.grants.none
+        )
+        for name, each in arguments_of(type(wanted)).items()
+        if each.grants and each.grants.item_key
+        for item in getattr(wanted, name) or ()
+        for key, inner in arguments_of(type(item)).items()
+        if inner.grants
+    }
 
 
 def with_leftovers(
@@ -79,9 +102,21 @@ def _as_arguments(wanted: Arguments, values: Mapping[str, Any]) -> dict[str, Any
     arguments: dict[str, Any] = {}
     for path, value in values.items():
         name, _, key = path.partition(".")
-        others = arguments.get(name) or getattr(wanted, name) or {}
-        arguments[name] = {**others, key: value} if key else value
+        now = wanted.but(**arguments)
+        if not key:
+            arguments[name] = value
+        elif not _is_in_item(wanted, path):
+            arguments[name] = {**(getattr(now, name) or {}), key: value}
+        elif grant := _item_grants(now).get(path):
+            cleared = grant.item.but(**{grant.key: grant.none})
+            arguments[name] = [cleared if it is grant.item else it for it in getattr(now, name)]
     return arguments
+
+
+def _is_in_item(wanted: Arguments, path: str) -> bool:
+    name, _, key = path.partition(".")
+    argument = arguments_of(type(wanted)).get(name)
+    return bool(key and argument and argument.grants and argument.grants.item_key)
 
 
 def describe(leftovers: Sequence[Mapping[str, Any]], pruning: bool) -> Iterator[str]:
@@ -106,6 +141,8 @@ def _abandoned(reader: Reader, wanted: Arguments, found: Resource) -> dict[str, 
         name: sls
         for name, sls in record.granted.items()
         if name in names
+        # Only a state that gives the list can say which of its items are left.
+        and not (_is_in_item(wanted, name) and getattr(wanted, name.partition(".")[0]) is None)
         and not run.files_that_give(name, handles_of(found, wanted.stack))
         and (run.has_file(sls) or not reader.cloud.host.has_sls(sls))
     }

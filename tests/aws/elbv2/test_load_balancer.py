@@ -7,6 +7,7 @@ from salt_ext.aws.elbv2.load_balancer.arguments import Listener, Rule
 from salt_ext.core.errors import InputError
 from salt_ext.sandbox.aws import moto_adapter
 from tests.support.leftovers import check_pruned
+from tests.support.minion import state
 
 PRESENT, ABSENT = "aws_load_balancer.present", "aws_load_balancer.absent"
 PLACE = {"subnets": ["a", "b"], "scheme": "internal"}
@@ -304,3 +305,22 @@ def test_a_failed_balancer_fails_its_state_until_it_is_replaced(cloud, front):
     front.converge("aws_load_balancer.present", "front", **place, replace=True)
 
     assert front.balancer()["State"]["Code"] == "active"
+
+
+def test_the_rules_that_leave_one_listener_are_a_leftover(front, infra):
+    def files(**rules):
+        listeners = [{"port": 80, "target_group": "blue", **rules}, routed("/b")[0] | {"port": 81}]
+        return {"front": state(PRESENT, listeners=listeners, **PLACE)}
+
+    infra.ok("apply", files(rules=[{"paths": "/a", "target_group": "blue"}]), stack="blue")
+
+    (leftover,) = infra("drift", files(), stack="blue")["leftovers"]
+    assert leftover["argument"] == "listeners.80.rules"
+    infra.ok("apply", files(), stack="blue")
+    infra("apply", files(rules=None), stack="blue", prune=True)
+    infra.ok("apply", {"first": state(PRESENT, name="front")} | files(), stack="blue")
+    assert paths(front) == ["/a"]
+
+    infra.ok("apply", files(), stack="blue", prune=True)
+    assert (paths(front), len(front.rules(81))) == ([], 1)
+    infra.ok("drift", files(), stack="blue")

@@ -163,11 +163,11 @@ class Listener(Action):
     """Default for a new one: `HTTP` or `TCP`, and with a `certificate` `HTTPS` or `TLS`."""
     certificate: Annotated[Name | None, CERTIFICATE] = None
     """The name of an `aws_certificate`, or an ARN."""
-    extra_certificates: Annotated[Many[Name] | None, CERTIFICATE] = None
+    extra_certificates: Annotated[Many[Name] | None, CERTIFICATE, Grants([])] = None
     """All the others, of which the client's host name picks one."""
     ssl_policy: Name | None = None
     """Default for a new one: `ELBSecurityPolicy-TLS13-1-2-2021-06`."""
-    rules: Many[Rule] | None = None
+    rules: Annotated[Many[Rule] | None, Grants([])] = None
     """All its rules. The first that matches wins, and the listener's own action comes last."""
 
     @model_validator(mode="after")
@@ -241,7 +241,9 @@ class BalancerArgs(Tagged):
     """`internet-facing` (the default) or `internal`."""
     ip_address_type: Annotated[AddressType | None, Api("IpAddressType", default="ipv4")] = None
     """`ipv4` (the default), `dualstack` or `dualstack-without-public-ipv4`."""
-    listeners: Annotated[Annotated[Many[Listener], unique("port")] | None, Grants([])] = None
+    listeners: Annotated[
+        Annotated[Many[Listener], unique("port")] | None, Grants([], item_key="port")
+    ] = None
     """All its listeners. What one of them leaves out is unmanaged."""
     attributes: Attributes | None = None
     """By AWS's names, such as `idle_timeout.timeout_seconds`. Only the given keys are managed."""
