@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from tests.aws.control.helpers import THING, add_thing, edit, make
+
 FUNCTION, RULE = "AWS::Lambda::Function", "AWS::Events::Rule"
 PERMISSION, GATEWAY = "AWS::Lambda::Permission", "AWS::EC2::CustomerGateway"
 TUNNEL = {"IpAddress": "192.0.2.1", "Type": "ipsec.1"}
@@ -126,3 +128,12 @@ def test_a_test_adds_a_type(cloud, control, aws_client, aws_error):
     assert (json.loads(found["Schema"]), found["ProvisioningType"]) == (schema, "IMMUTABLE")
     create(control, "My::Own::Thing", {"Name": "a"})
     assert cloud.true_properties("My::Own::Thing") == {"a": {"Name": "a", "Size": 1}}
+
+
+def test_a_made_up_read_only_value_does_not_refuse_an_update(cloud):
+    properties = {"Size": {"type": "integer"}, "Id": {"type": "string", "pattern": "^[0-9]+$"}}
+    add_thing(cloud, properties, readOnlyProperties="Id")
+
+    edit(cloud, THING, make(cloud, THING, {"Name": "one"}), "/Size", 2)
+
+    assert cloud.true_properties(THING)["one"]["Size"] == 2

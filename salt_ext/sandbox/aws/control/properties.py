@@ -152,5 +152,7 @@ def patched(kind: ResourceType, properties: Json, patch: Any, where: str) -> Jso
                 raise AwsError(code, f"Invalid patch update: {message}")
     fixed = [path[0] for path in _paths(schema, "createOnlyProperties") if len(path) == 1]
     after |= {name: properties[name] for name in fixed if name in properties}
-    _validate(schema, after)
+    # What the sandbox has made up for a read-only property need not fit the schema.
+    made_up = {path[0] for path in _paths(schema, "readOnlyProperties") if len(path) == 1}
+    _validate(schema, {name: value for name, value in after.items() if name not in made_up})
     return _with_defaults(kind, after)
