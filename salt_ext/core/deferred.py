@@ -33,7 +33,11 @@ class Reference:
     """What is wrong with the call that made it. The state that holds it fails with this."""
 
     @classmethod
-    def to(cls, kind: Any, name: str, attribute: Any, scope: Mapping[str, Any]) -> "Reference":
+    def to(
+        cls, kind: Any, name: str | None, attribute: Any, scope: Mapping[str, Any]
+    ) -> "Reference":
+        if name is None:
+            raise InputError("The name is null, as an unset key would leave it. Give a name.")
         attribute = str(attribute).strip()
         kind.check_attribute(attribute.partition(".")[0])
         known = [*kind.get_arguments, "stack", "profile"]

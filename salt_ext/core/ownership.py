@@ -173,15 +173,18 @@ def _owned(kind: Kind[Any, Any], reader: Reader, wanted: Arguments) -> list[Reso
         unowned = [each for each in unowned if not _is_elsewhere(kind, reader, wanted, each)]
     if not ours or (wanted.adopt and kind.selection(wanted).many):
         ours += unowned
-    if found and not ours and (kind.unique_name or found[0]["id"] == wanted.name or wanted.adopt):
-        owner = mark_of(found[0], "stack")
+    foreign = [each for each in found if mark_of(each, "stack")]
+    adopting = wanted.adopt or source
+    if foreign and not ours and (kind.unique_name or foreign[0]["id"] == wanted.name or adopting):
+        owner = mark_of(foreign[0], "stack")
+        takes = f"`adopt: {source or True}` takes only what belongs to {source or 'none'}"
         why, fix = (
             ("the provider allows only one of that name", f"give {wanted.stack}'s another name")
-            if kind.unique_name or not wanted.adopt
-            else ("`adopt: True` takes only what belongs to none", "drop `adopt` to make another")
+            if kind.unique_name or not adopting
+            else (takes, "drop `adopt` to make another")
         )
         raise InputError(
-            f"The {kind.noun} {label(found[0])} belongs to the stack {owner}, and {why}. "
+            f"The {kind.noun} {label(foreign[0])} belongs to the stack {owner}, and {why}. "
             f"Set `adopt: {owner}` to move it into {wanted.stack}, or {fix}."
         )
     return ours

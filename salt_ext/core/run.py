@@ -230,8 +230,19 @@ class Run:
 
 
 def _may_give(written: Mapping[str, Any], argument: str) -> bool:
-    """``argument`` may be a key of a mapping, as in ``properties.Policies``. Text may hold any."""
+    """
+    Return whether a state, as it is written, may give an argument. Text may hold anything.
+
+    ``argument`` may be a key of a mapping, as in ``properties.Policies``, or of one item of a list,
+    as in ``listeners.443.rules``.
+    """
     name, _, key = argument.partition(".")
+    label, _, inner = key.partition(".")
+    if inner and isinstance(items := written.get(name), list | Mapping):
+        return any(
+            not isinstance(item, Mapping) or (inner in item and label in map(str, item.values()))
+            for item in (items if isinstance(items, list) else [items])
+        )
     if not key or not isinstance(written.get(name), Mapping):
         return name in written
     return key in written[name]

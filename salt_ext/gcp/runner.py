@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from salt_ext.core import registry
-from salt_ext.core.resource import Resource, Where
+from salt_ext.core.resource import Resource, Where, mark_of
+from salt_ext.gcp import node
 from salt_ext.gcp.project import Project
 
 CREDENTIALS = ("GOOGLE_APPLICATION_CREDENTIALS",)
@@ -16,6 +17,11 @@ def places(cloud: Project, asked: Sequence[str] | None) -> dict[str, bool]:
     known = cloud.zones()
     chosen = asked or (cloud.chosen_zone and [cloud.chosen_zone])
     return dict.fromkeys(chosen or known, not chosen)
+
+
+def stack_names(cloud: Project) -> set[str]:
+    """Return the stacks that own a TPU in the chosen zone or, if there is none, in any."""
+    return {stack for each in node.find(cloud, None) if (stack := mark_of(each, "stack"))}
 
 
 def machines(cloud: Project, zone: str, where: Where) -> Iterator[Resource]:

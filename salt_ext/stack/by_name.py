@@ -65,9 +65,10 @@ def destroy_stack(config: Config, request: DestroyByName) -> Report:
     for each in states:
         del each["orphan"]
     where = "; ".join(" ".join(filter(None, _where(each).values())) for each in found)
-    return destroy.summarize(states, left, test) | {
-        "notes": [f"The stack {request.stack} was sought in: {where}."]
-    }
+    notes = [f"The stack {request.stack} was sought in: {where}."]
+    if not owned:
+        notes.append("It owns nothing there. `infra.stacks regions=all` shows where each stack is.")
+    return destroy.summarize(states, left, test) | {"notes": notes}
 
 
 def _places(engine: Engine, request: Located, places: Places, errors: list[Report]) -> list[Place]:
@@ -98,8 +99,9 @@ def _marked(engine: Engine, place: Place, errors: list[Report]) -> Iterator[Owne
     for name in (each for each in registry.names() if registry.provider(each) is provider):
         kind = registry.kind(name)
         try:
-            if not kind.exportable and hasattr(provider.runner, "stack_names"):
-                # This kind cannot be listed whole, but its provider knows which stacks use it.
+            whole = kind.exportable and _where(place)["region"]
+            if not whole and hasattr(provider.runner, "stack_names"):
+                # The kind cannot be listed whole here, but its provider knows which stacks use it.
                 yield from list_kind(
                     name, [(place, it) for it in provider.runner.stack_names(place.cloud)]
                 )

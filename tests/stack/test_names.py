@@ -114,3 +114,24 @@ def test_the_inventory_of_one_stack(cloud, infra):
     report = infra.ok("inventory", providers="aws", stack="blue")
     assert [(each["name"], each["stack"]) for each in report["machines"]] == [("blue", "blue")]
     assert render(report, False).split()[:5] == ["PROVIDER", "REGION", "NAME", "STACK", "STATE"]
+
+
+def test_a_misspelt_stack_to_adopt_from_makes_no_second_resource(cloud, infra):
+    infra.ok("apply", VPC, stack="blue")
+    moved = {"main": state("aws_vpc.present", cidr_block="10.0.0.0/16", adopt="bleu")}
+
+    (refused,) = infra("apply", moved, stack="green")["states"]
+    assert "`adopt: blue`" in refused["comment"]
+    infra.ok("destroy", moved, stack="green", confirm=True)
+
+    assert len(cloud.true_ids("vpc", "main")) == 1
+
+
+def test_stacks_are_sought_in_every_zone_where_the_profile_has_none(cloud, infra):
+    tpu = {"accelerator_type": "v3-8", "runtime_version": "tpu-ubuntu2204-base"}
+    infra.ok(
+        "apply", {"trainer": state("gcp_tpu.running", zone="us-central1-b", **tpu)}, stack="ml"
+    )
+
+    (row,) = infra.ok("stacks", providers="gcp")["stacks"]
+    assert (row["name"], row["resources"]) == ("ml", 1)

@@ -75,3 +75,9 @@ def test_a_bad_requisite_or_file_hides_no_other_fault(infra, write):
 @pytest.mark.parametrize("example", sorted(each.stem for each in EXAMPLES.glob("*.sls")))
 def test_the_examples_are_valid(infra, example):
     assert infra("validate", example)["faults"] == []
+
+
+def test_a_ref_whose_name_is_an_unset_key_is_a_fault(infra):
+    ref = "{{ salt['aws_vpc.ref'](pillar.get('vpc'), 'id') }}"
+    report = infra("validate", f"web: {{aws_security_group.present: [vpc: {ref}]}}\n")
+    assert "The name is null" in by_id(report["faults"])["web"]
