@@ -16,7 +16,7 @@ from saltfactories.plugins.event_listener import EventListener
 os.environ["NO_GCE_CHECK"] = "true"
 
 from salt_ext.core import clock as core_clock
-from salt_ext.sandbox import FastClock, Sandbox
+from salt_ext.sandbox import FastClock, Sandbox, Unkindness
 from tests.support import gate, permissions
 from tests.support.cli import Cli
 from tests.support.environment import start_afresh
@@ -63,9 +63,14 @@ def clock(request):
 
 
 @pytest.fixture
-def cloud(sandbox, clock, monkeypatch):
-    """An empty cloud with no faults, and an environment that leads nowhere else."""
-    start_afresh(sandbox, clock, monkeypatch)
+def cloud(request, sandbox, clock, monkeypatch):
+    """
+    An empty cloud, and an environment that leads nowhere else.
+
+    It is unkind, with the test's name as the seed, unless the test is marked ``orderly``.
+    """
+    is_orderly = request.node.get_closest_marker("orderly")
+    start_afresh(sandbox, clock, monkeypatch, None if is_orderly else Unkindness(request.node.name))
     yield sandbox
     assert sandbox.crashes == []
 

@@ -9,7 +9,7 @@ import signal
 import sys
 import threading
 
-from salt_ext.sandbox import Faults, Sandbox
+from salt_ext.sandbox import Faults, Sandbox, Unkindness
 from salt_ext.sandbox.faults import MEANINGS
 
 _CHANCES = ("flicker", "throttle", "lost_replies", "dropped")
@@ -31,6 +31,11 @@ def _options() -> argparse.Namespace:
             metavar="P" if fault.name in _CHANCES else "N" if fault.type is int else "S",
             help=f"{MEANINGS[fault.name]} (default: %(default)s)",
         )
+    parser.add_argument(
+        "--unkind",
+        action="store_true",
+        help="shuffle AWS's listings, send empty pages, and refuse some calls as busy",
+    )
     parser.add_argument("--port", type=int, default=0, help="port (default: a free one)")
     parser.add_argument("--log", metavar="FILE", help="write a line per call; - is standard error")
     options = parser.parse_args()
@@ -45,7 +50,7 @@ def _options() -> argparse.Namespace:
 
 def main() -> None:
     options = vars(_options())
-    port, target = options.pop("port"), options.pop("log")
+    port, target, unkind = options.pop("port"), options.pop("log"), options.pop("unkind")
     try:
         if target:
             handler = logging.StreamHandler() if target == "-" else logging.FileHandler(target)
@@ -55,6 +60,7 @@ def main() -> None:
         sandbox = Sandbox(Faults(**options), port=port)
     except OSError as error:
         sys.exit(f"The sandbox cannot start: {error}. Check --port and --log.")
+    sandbox.unkindness = Unkindness(str(options["seed"])) if unkind else None
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with sandbox, contextlib.suppress(KeyboardInterrupt):
         for name, value in sandbox.env().items():

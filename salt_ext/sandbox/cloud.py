@@ -17,6 +17,7 @@ from salt_ext.sandbox.aws.catalog import IMAGE, SICK_IMAGE, ImageSpec
 from salt_ext.sandbox.aws.client import TruthClients
 from salt_ext.sandbox.aws.control.schemas import ResourceType
 from salt_ext.sandbox.aws.state import Settings
+from salt_ext.sandbox.aws.unkind import Unkindness
 from salt_ext.sandbox.aws.wire import REGION, TRUTH_HEADER
 from salt_ext.sandbox.clc import Clc
 from salt_ext.sandbox.faults import Faults, Hiding, Script
@@ -83,6 +84,19 @@ class Sandbox:
     @property
     def faults(self) -> Faults:
         return self.world.faults
+
+    @property
+    def unkindness(self) -> Unkindness | None:
+        """
+        If set, AWS shuffles its listings, sends empty pages and is busy now and then.
+
+        It outlasts a reset. A call that it turns away is not logged, and meets no script.
+        """
+        return self._aws.unkindness
+
+    @unkindness.setter
+    def unkindness(self, unkindness: Unkindness | None) -> None:
+        self._aws.unkindness = unkindness
 
     def env(self) -> dict[str, str]:
         """Variables that point every client at the sandbox, with fake credentials."""
@@ -205,6 +219,8 @@ class Sandbox:
             call.truth, call.at = truth, self.world.now()
             if truth:
                 return self._handle(service, call)
+            if turned_away := self._aws.turn_away(call):
+                return turned_away
             reply = self._through_faults(service, call)
             self.calls.append(call)
             log.info("%s %s %s", call.service, call.name, call.fault or call.status)

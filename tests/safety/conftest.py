@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pytest
 
 from salt_ext.core import clock, registry
-from salt_ext.sandbox import FastClock
+from salt_ext.sandbox import FastClock, Unkindness
 from tests.kinds.examples import KINDS, example, sls
 from tests.support.environment import start_afresh
 from tests.support.minion import PUBLIC_KEY
@@ -42,7 +42,7 @@ class Built:
 @pytest.fixture(scope="module", params=KINDS)
 def _built(request, sandbox, warm_minion):
     with pytest.MonkeyPatch.context() as monkeypatch, clock.use(fast := FastClock()):
-        start_afresh(sandbox, fast, monkeypatch)
+        start_afresh(sandbox, fast, monkeypatch, Unkindness())
         warm_minion.forget()
         warm_minion.pillar = {"image": sandbox.image, "public_key": PUBLIC_KEY}
         *needs, own = states = example(request.param)

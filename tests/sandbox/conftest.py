@@ -33,6 +33,8 @@ def _clients(sandbox):
 
 @pytest.fixture
 def aws_client(cloud, _clients):
+    """These clients neither retry nor page, so they get an orderly cloud."""
+    cloud.unkindness = None
     return _clients
 
 

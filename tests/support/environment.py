@@ -11,8 +11,9 @@ def only_the_sandbox(cloud):
     return kept | cloud.env()
 
 
-def start_afresh(sandbox, clock, monkeypatch):
+def start_afresh(sandbox, clock, monkeypatch, unkindness):
     """Empty the sandbox, and leave this process no way to any other cloud."""
+    sandbox.unkindness = unkindness
     sandbox.reset(clock=clock)
     # The waits' jitter decides which call meets which fault.
     random.seed(0)

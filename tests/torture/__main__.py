@@ -14,7 +14,7 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor, as_completed
 
 from salt_ext.core import clock
-from salt_ext.sandbox import FastClock, Sandbox
+from salt_ext.sandbox import FastClock, Sandbox, Unkindness
 from tests.support.environment import only_the_sandbox
 from tests.support.in_process import InProcess
 from tests.support.minion import PUBLIC_KEY
@@ -32,6 +32,7 @@ def _start_worker(folder):
     fast, lasting = FastClock(), contextlib.ExitStack()
     lasting.enter_context(clock.use(fast))
     cloud = lasting.enter_context(Sandbox(clock=fast))
+    cloud.unkindness = Unkindness()
     environment = only_the_sandbox(cloud)
     os.environ.clear()
     os.environ.update(environment)

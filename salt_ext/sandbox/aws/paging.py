@@ -29,7 +29,8 @@ _UNLISTED = {
 
 
 @cache
-def _models(service: str) -> Json:
+def models(service: str) -> Json:
+    """Return botocore's paginator of each action of a service."""
     try:
         return Loader().load_service_model(service, "paginators-1")["pagination"]
     except DataNotFoundError:
@@ -44,7 +45,7 @@ def size(context: Context, wanted: int) -> int:
 def paged_answer(context: Context) -> Json:
     """Answer a call in full, then cut out the page that it asks for."""
     service, name = context.call.service, context.call.name
-    model = service in _SIZES and _models(service).get(name, _UNLISTED.get((service, name)))
+    model = service in _SIZES and models(service).get(name, _UNLISTED.get((service, name)))
     if not model or name in ("GetTagKeys", "GetTagValues"):
         return context.answer()
     usual, most = _SIZES[service]

@@ -11,6 +11,7 @@ from salt_ext.sandbox.aws.context import Context
 from salt_ext.sandbox.aws.ec2 import front
 from salt_ext.sandbox.aws.state import State
 from salt_ext.sandbox.aws.stock.kinds import lagging
+from salt_ext.sandbox.aws.unkind import Unkindness
 from salt_ext.sandbox.aws.wire import AwsCall, AwsError
 from salt_ext.sandbox.service import Call, Reply, Request
 from salt_ext.sandbox.world import World
@@ -22,15 +23,27 @@ _RENDERED = ("cloudwatch", "elbv2", "route53", "ssm", "sts")
 class Aws:
     def __init__(self, world: World) -> None:
         self._world = world
+        self.unkindness: Unkindness | None = None
         self.reset()
 
     def reset(self) -> None:
         moto_adapter.forget_everything()
         self.state = State(self._world)
         self._buckets = rates.Buckets()
+        if self.unkindness:
+            self.unkindness.restart(self._world.faults.seed)
 
     def identify(self, request: Request) -> Call | None:
         return wire.identify(request)
+
+    def turn_away(self, call: Call) -> Reply | None:
+        """Return a passing refusal or an empty page, if the call meets one."""
+        if not self.unkindness or not isinstance(call, AwsCall):
+            return None
+        answer = self.unkindness.turn_away(call)
+        if isinstance(answer, AwsError):
+            return wire.error(call, answer.status, answer.code, answer.message)
+        return wire.reply(call, answer) if answer else None
 
     def handle(self, call: Call) -> Reply:
         call = cast(AwsCall, call)
@@ -42,6 +55,8 @@ class Aws:
         except moto_adapter.MOTO_ERRORS as raised:
             refusal = moto_adapter.translate(call.service, raised)
             return wire.error(call, refusal.status, refusal.code, refusal.message)
+        if self.unkindness and not call.truth:
+            result = self.unkindness.shuffled(call, result)
         return result if isinstance(result, Reply) else wire.reply(call, result)
 
     def _account(self, call: AwsCall) -> str:
