@@ -67,12 +67,29 @@ def error_reply(code: str, status: int | None = None) -> Reply:
 def ask(aws: Account, service: str, config: Any, params: Mapping[str, Any]) -> Reply:
     """Make the waiter's own call. An error that none of its acceptors expects is raised."""
     try:
-        return aws.send(service, aws.method(config.operation), params)
+        return _all_pages(aws, service, config.operation, params)
     except ProviderError as error:
         reply = error_reply(error.code, error.status)
         if error.passing or not any(each.matcher_func(reply) for each in config.acceptors):
             raise
         return reply
+
+
+def _all_pages(aws: Account, service: str, action: str, params: Mapping[str, Any]) -> Reply:
+    """Return the pages of a reply as one. A waiter would take an empty first page for "gone"."""
+    from botocore.paginate import Paginator
+
+    def send(**page: Any) -> Reply:
+        replies.append(aws.send(service, aws.method(action), page))
+        return replies[-1]
+
+    replies: list[Reply] = []
+    config = aws.session.document(service, "paginators-1").get("pagination", {}).get(action)
+    if not config:
+        return send(**params)
+    model = aws.session.client(service).meta.service_model.operation_model(action)
+    items: Reply = Paginator(send, config, model).paginate(**params).build_full_result()
+    return replies[-1] | items
 
 
 def run(

@@ -160,8 +160,9 @@ class LogGroup(NamedKind[LogGroupArgs]):
     @operation()
     def data(self, aws: Account, group: Found) -> str | None:
         """Return in words what a delete of the log group would lose, or None."""
-        streams = self.call(aws, "describe_log_streams", group, limit=1).get("logStreams")
-        return "its log streams" if streams else None
+        call = "describe_log_streams"
+        streams = aws.api("logs").each(call, "logStreams", limit=1, **self.naming(aws, call, group))
+        return "its log streams" if next(streams, None) else None
 
 
 def _sent_key(aws: Account, wanted: LogGroupArgs) -> str | None:

@@ -1,7 +1,9 @@
 """Launches that fail. Auto Scaling tries again, in other zones and with other types."""
 
 from collections.abc import Collection
+from itertools import islice
 
+from salt_ext.aws import lag
 from salt_ext.aws.autoscaling import api
 from salt_ext.aws.autoscaling.asg import members
 from salt_ext.aws.client import Account
@@ -20,7 +22,13 @@ class CannotLaunch(CloudError):
 
 def activities(aws: Account, group: Resource) -> list[Resource]:
     """The latest hundred, newest first."""
-    reply = api.on_group(aws, "describe_scaling_activities", group, MaxRecords=api.PAGE)
+    items = aws.api("autoscaling").each(
+        "describe_scaling_activities",
+        "Activities",
+        AutoScalingGroupName=group["name"],
+        MaxRecords=api.PAGE,
+        lagging=lag.of_references(aws),
+    )
     return [
         {
             "id": item["ActivityId"],
@@ -29,7 +37,7 @@ def activities(aws: Account, group: Resource) -> list[Resource]:
             "status": item["StatusCode"],
             "reason": item.get("StatusMessage") or None,
         }
-        for item in sorted(reply["Activities"], key=lambda it: it["StartTime"], reverse=True)
+        for item in sorted(islice(items, api.PAGE), key=lambda it: it["StartTime"], reverse=True)
     ]
 
 

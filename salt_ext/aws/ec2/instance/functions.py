@@ -51,8 +51,10 @@ class Functions(Machines):
         )
         if zones:
             return sorted(zones)
-        any_offer = aws.ec2.describe_instance_type_offerings(MaxResults=5, **by_zone)
-        return [] if any_offer.get("InstanceTypeOfferings") else None
+        offers = aws.ec2.each(
+            "describe_instance_type_offerings", "InstanceTypeOfferings", MaxResults=5, **by_zone
+        )
+        return [] if next(offers, None) else None
 
     @operation("DescribeInstanceTypes", example="t3.micro")
     def architectures(self, aws: Account, instance_type: Word) -> list[str]:
