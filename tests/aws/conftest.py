@@ -86,7 +86,7 @@ def web(cloud, minion):
 
 
 @pytest.fixture
-def stub(monkeypatch):
+def stub(cloud, monkeypatch):
     """
     For what moto lacks: ``stub(action, answer)`` has botocore's Stubber answer that call.
 
@@ -106,6 +106,9 @@ def stub(monkeypatch):
             return real(client, action, params)
 
     def add(action, answer=lambda *_: {}):
+        if cloud.unkindness:
+            # An answer edits the items that the sandbox gives.
+            cloud.unkindness.empty_pages = 0
         stubs[action] = answer, []
         return stubs[action][1]
 

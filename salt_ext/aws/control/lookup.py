@@ -128,7 +128,8 @@ class Lookup(Finder[Account]):
             return
 
         def probe() -> Observed:
-            if observed := self.get(aws, str(pointer.id), intents):
+            # The entry may show later than the pointer, which would then be erased as dead.
+            if (observed := self.get(aws, str(pointer.id), intents)) and observed.entry:
                 return observed
             raise NotYet("not visible")
 
@@ -138,7 +139,7 @@ class Lookup(Finder[Account]):
         }
         lag = 0 if pointer.id in deleted else pointer.at + aws.window - clock.now()
         observed = within(min(lag, aws.window), f"{self.noun} {pointer.id} to show", probe)
-        if observed and observed.entry:
+        if observed:
             yield observed
 
     def _sought(self, aws: Account, name: str, intents: Intents) -> list[Observed]:

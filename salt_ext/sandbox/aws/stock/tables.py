@@ -1,4 +1,4 @@
-"""DynamoDB: a refusal where moto fails."""
+"""DynamoDB: a refusal where moto fails, and tags that replace those of the same key."""
 
 from typing import Any
 
@@ -15,4 +15,11 @@ def _update(context: Context) -> Any:
             raise AwsError(
                 "ValidationException", "Attempting to create an index which already exists"
             )
+    return context.moto()
+
+
+@action("dynamodb", "TagResource")
+def _tag(context: Context) -> Any:
+    keys = [each["Key"] for each in context.need("Tags")]
+    context.backend("dynamodb").untag_resource(context.need("ResourceArn"), keys)
     return context.moto()
