@@ -256,7 +256,7 @@ _ENTRIES = {
         "aws_alarm", "absent", references=_under("attributes", _ACTIONS)
     ),
     "boto_lambda.function_present": _Entry(
-        "aws_resource",
+        "aws_lambda_function",
         "function_absent",
         ("FunctionName",),
         {
@@ -272,7 +272,7 @@ _ENTRIES = {
         "aws_resource",
         "absent",
         ("Name",),
-        {"RoleArn": "aws_iam_role", "Targets.Arn": "aws_resource"},
+        {"RoleArn": "aws_iam_role", "Targets.Arn": "aws_lambda_function"},
     ),
 }
 # What the state made beside its resource goes too: an argument, and the removal's flag for it.
@@ -281,7 +281,7 @@ _BY_ARN = re.compile(r"arn:[^:]*:(sqs|sns|s3|lambda|kms|iam):.*[:/]|alias/")
 """What comes before the name, in the ARN of a kind that a state knows by its name."""
 _PARTS: dict[str, dict[str, tuple[str, ...]]] = {
     "boto_dynamodb": {"aws_alarm": ()},
-    "boto_lambda": {"aws_s3_bucket": ()},
+    "boto_lambda": {"aws_s3_bucket": ("ZipFile",), "aws_resource": ()},
     "boto_asg": {"aws_alarm": (), "aws_launch_config": ("launch_config",)},
     "boto_elb": {"aws_alarm": (), "aws_dns_record": ("cnames",)},
     "boto_ec2": {

@@ -25,7 +25,6 @@ from salt_ext.legacy.translations import (
     addresses,
     asg,
     elb,
-    function,
     iam_role,
     instance,
     interface,
@@ -288,14 +287,6 @@ def _balancer(job: Job, old: elb.Present, own: Native, parts: Natives) -> Native
     return [own, *parts]
 
 
-def _function(job: Job, old: function.Present, own: Native, parts: Natives) -> Natives:
-    del own.arguments["tags"]
-    if old.ZipFile:
-        del own.arguments["properties"]["Code"]
-        job.warnings.append("Put the `ZipFile` into S3, and name it in `Code`.")
-    return [own, *parts]
-
-
 _RESTATED: dict[type, Callable[..., Any]] = {
     **dict.fromkeys((vpc.Absent, instance.Absent, interface.Absent, volume.Absent), _selected),
     **dict.fromkeys((nat.Present, nat.Absent), _nat),
@@ -309,5 +300,4 @@ _RESTATED: dict[type, Callable[..., Any]] = {
     volume.Tagged: _tagged,
     asg.Present: _scaling,
     elb.Present: _balancer,
-    function.Present: _function,
 }

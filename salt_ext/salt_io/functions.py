@@ -55,7 +55,10 @@ def functions_of(kind_name: str, scope: Scope) -> Callable[..., Function]:
             return _ref(scope, kind)
         # A trailing underscore keeps an operation from hiding a builtin or another method.
         method = getattr(kind, f"{name}_", None) or getattr(kind, name)
-        return expose(scope, kind_name, name, method, internal)
+        function = expose(scope, kind_name, name, method, internal)
+        if name == "list":
+            function.__dict__["__outputter__"] = "infra_list"
+        return function
 
     return make
 

@@ -14,9 +14,11 @@ from salt_ext.core.connection import Connection
 from salt_ext.core.deferred import references_in
 from salt_ext.core.errors import InputError
 from salt_ext.core.resource import without_none
+from salt_ext.core.sources import Source, on_disk
 from salt_ext.core.values import file_text
 from salt_ext.salt_io.profiles import profile_settings
 from salt_ext.salt_io.runs import Scope, memory_of
+from salt_ext.salt_io.sources import from_file_server
 
 
 class SaltHost:
@@ -42,6 +44,11 @@ class SaltHost:
             raise InputError(
                 f"`{argument}`: cannot read the file {source:.200}: {reason}."
             ) from None
+
+    def source(self, source: str, argument: str) -> Source:
+        if source.startswith("salt://"):
+            return from_file_server(self._scope["__salt__"], source, self._saltenv, argument)
+        return on_disk(source, argument)
 
     def render(self, text: str, engine: str, context: Mapping[str, Any], argument: str) -> str:
         apply = self._scope["__salt__"]["file.apply_template_on_contents"]

@@ -30,6 +30,8 @@ class Coverage:
             result = results[node]
             self._ids |= {(node.declaration.kind, each["id"]) for each in resources_in(result)}
             self._ids |= {(each["kind"], each["id"]) for each in result.get("removed", ())}
+            # A resource that another kind has made, and that this state makes its own.
+            self._ids |= {(each["kind"], each["id"]) for each in result.get("takes_over", ())}
             looked = result.get("resource") or result.get("action") == "create"
             if result["result"] is False or not looked:
                 self._unsure.append(node)

@@ -61,8 +61,8 @@ def _lines(report: Report) -> Iterator[Line]:
     for each in (each for each in report.get("minions", ()) if each["outcome"] != "unchanged"):
         symbol, shade = _KEY_SYMBOLS.get(each["outcome"], ("!", _RED))
         yield f"{symbol} minion {label(each)} {each['comment']}".rstrip(), shade
-    yield from ((line, 0) for line in _table(report.get("machines", []), _COLUMNS))
-    yield from ((line, 0) for line in _table(report.get("stacks", []), _STACK_COLUMNS))
+    yield from ((line, 0) for line in table(report.get("machines", []), _COLUMNS))
+    yield from ((line, 0) for line in table(report.get("stacks", []), _STACK_COLUMNS))
     yield from _findings(report.get("faults", ()), "!", _RED)
     yield from _findings(report.get("warnings", ()), "warning:", _YELLOW)
     yield from ((f"! {failed_place(each)}", _RED) for each in report.get("errors", ()))
@@ -122,7 +122,7 @@ def _findings(findings: Sequence[Report], symbol: str, shade: int) -> Iterator[L
         yield from ((f"    {line}", 0) for each in group for line in each["message"].splitlines())
 
 
-def _table(items: list[Report], columns: Sequence[str]) -> Iterator[str]:
+def table(items: list[Report], columns: Sequence[str]) -> Iterator[str]:
     """Yield a heading and a row for each item. A column that is empty throughout is left out."""
     keys = [key for key in columns if any(each[key] for each in items)]
     rows = [

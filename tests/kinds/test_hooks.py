@@ -18,7 +18,7 @@ from tests.kinds.examples import KINDS, Life, sls
 BASES = (Finder, Kind, AwsKind)
 CUSTOM = {"aws_asg", "aws_dns_record", "aws_instance", "clc_server", "gcp_tpu"}
 """The kinds that plan a goal themselves."""
-UNLISTED = {"aws_dns_record", "aws_resource"}
+UNLISTED = {"aws_dns_record", "aws_resource", "aws_s3_object"}
 """The AWS kinds that no one call lists."""
 OTHER_STATES = {"_Acceptance", "_InSubnet", "_PrivateAddresses", "_Request", "_Tagged"}
 """The variants for old states that manage something other than one resource of their kind."""

@@ -8,7 +8,7 @@ PILLAR = {"db_password": PASSWORD}
 PRESENT, ABSENT = (
     (Path(__file__).parent / f"{name}.sls").read_text() for name in ("services", "services-absent")
 )
-FUNCTION, PERMISSION, RULE = "AWS::Lambda::Function", "AWS::Lambda::Permission", "AWS::Events::Rule"
+RULE = "AWS::Events::Rule"
 GETTERS = """
 getters:
   test.configurable_test_state:
@@ -125,15 +125,21 @@ def check(cloud):
     inline = iam.get_role_policy(RoleName="report-role", PolicyName="logs")["PolicyDocument"]
     assert "Version" not in inline
 
-    function = cloud.true_properties(FUNCTION)["report"]
+    function = cloud.aws("lambda").get_function(FunctionName="report")["Configuration"]
     has(function, Timeout=30, MemorySize=128, Handler="report.handler")
     has(function, Role=iam.get_role(RoleName="report-role")["Role"]["Arn"])
     has(function["VpcConfig"], SubnetIds=cloud.true_ids("subnet", "db-a"), SecurityGroupIds=groups)
     has(function["Environment"]["Variables"], DEBUG="False")
     (rule,) = cloud.true_properties(RULE).values()
-    has(rule, Name="nightly", State="ENABLED", Targets=[{"Id": "report", "Arn": function["Arn"]}])
-    (permission,) = cloud.true_properties(PERMISSION).values()
-    has(permission, SourceArn=rule["Arn"])
+    has(
+        rule,
+        Name="nightly",
+        State="ENABLED",
+        Targets=[{"Id": "report", "Arn": function["FunctionArn"]}],
+    )
+    policy = json.loads(cloud.aws("lambda").get_policy(FunctionName="report")["Policy"])
+    (permission,) = policy["Statement"]
+    has(permission, Condition={"ArnLike": {"AWS:SourceArn": rule["Arn"]}})
 
 
 def check_getters(cloud, highstate):
@@ -158,7 +164,7 @@ def check_getters(cloud, highstate):
 def up_at_rest_and_down(cloud, highstate):
     first = highstate(PRESENT, PILLAR).ok()
     assert first.changes.keys() == first.keys()
-    assert PASSWORD not in str([each for key, each in first.items() if key != "report function"])
+    assert PASSWORD not in str(first)
     check(cloud)
     writes = cloud.writes()
     highstate(PRESENT, PILLAR).unchanged()

@@ -17,7 +17,11 @@ _AUTHORIZED_AS = {
     "s3:HeadBucket": "s3:ListBucket",
     "s3:ListBuckets": "s3:ListAllMyBuckets",
     "s3:ListObjectVersions": "s3:ListBucketVersions",
-    "s3:DeleteObjects": "s3:DeleteObjectVersion",
+    "s3:HeadObject": "s3:GetObject",
+    "s3:ListObjectsV2": "s3:ListBucket",
+    "s3:CreateMultipartUpload": "s3:PutObject",
+    "s3:UploadPart": "s3:PutObject",
+    "s3:CompleteMultipartUpload": "s3:PutObject",
     "s3:DeleteBucketTagging": "s3:PutBucketTagging",
     "s3:DeleteBucketLifecycle": "s3:PutLifecycleConfiguration",
     **{
@@ -39,6 +43,9 @@ def actions(call):
     if call.service == "sts" or "." in call.name:
         return
     prefix = _PREFIXES.get(call.service, call.service)
+    if call.name == "DeleteObjects":
+        yield "s3:DeleteObject" + "Version" * ("'VersionId'" in repr(call.params))
+        return
     yield _AUTHORIZED_AS.get(f"{prefix}:{call.name}", f"{prefix}:{call.name}")
     text = repr(call.params) if call.write else ""
     if prefix == "ec2" and "'TagSpecifications'" in text:

@@ -32,6 +32,7 @@ _OWNERS = ("BucketOwnerEnforced", "BucketOwnerPreferred", "ObjectWriter")
 _DOCUMENTS = ("lifecycle", "cors", "website", "logging", "notifications", "replication")
 _NEW = {"block_public_access": True, "object_ownership": _OWNERS[0], "acl": "private"}
 _NAME_RULE = "3 to 63 lower-case letters, digits and .-"
+_OBJECT = "aws_s3_object"
 _MOST_PASSES = 5
 _VERSIONS = "[Versions, DeleteMarkers][].{Key: Key, VersionId: VersionId}"
 
@@ -264,6 +265,24 @@ class Bucket(NamedKind[BucketArgs]):
     def plan_delete(self, reader: Reader, wanted: BucketArgs, found: Resource) -> Iterator[Step]:
         yield self.delete_step(found, delete_data=wanted.delete_data)
 
+    def data_lost(self, reader: Reader, found: Resource) -> str | None:
+        """A dry run leaves out the objects that its earlier states would have deleted."""
+        data = super().data_lost(reader, found)
+        if data and reader.other_states(_OBJECT, "absent"):
+            is_emptied = reader.check_ahead(lambda: self._would_be_empty(reader, found))
+            return None if is_emptied else data
+        return data
+
+    def _would_be_empty(self, reader: Reader, bucket: Resource) -> bool:
+        """A bucket that keeps versions is not emptied by deleting its objects."""
+        aws, held = cast(Account, reader.cloud), reader.call(f"{_OBJECT}.list", bucket=bucket["id"])
+        gone = (each["id"] for each in held if reader.is_gone(_OBJECT, each["id"]))
+        keys = {key for each in gone for key in reader.call(f"{_OBJECT}.get", name=each)["keys"]}
+        versions = aws.api("s3").each("list_object_versions", _VERSIONS, Bucket=bucket["id"])
+        return not SETTINGS["versioning"].read(aws, bucket["id"]) and all(
+            each["Key"] in keys and each["VersionId"] in (None, "null") for each in versions
+        )
+
     def exported(self, survey: Survey, found: Resource) -> State:
         state = super().exported(survey, found)
         for name in SETTINGS.keys() - {"block_public_access"}:
@@ -332,7 +351,7 @@ class Bucket(NamedKind[BucketArgs]):
         unseen = ("403", "404", "NoSuchKey", *DENIED, *self.missing)
         return aws.call("s3", "head_object", Bucket=name, Key=key, done=unseen).get("ETag")
 
-    @operation("ListBucketVersions")
+    @operation("ListBucketVersions", "GetBucketVersioning")
     def data(self, aws: Account, bucket: Found) -> str | None:
         """Return in words what a delete of the bucket would lose, or None."""
         page = self.call(aws, "list_object_versions", bucket, MaxKeys=1)

@@ -10,7 +10,9 @@ from salt_ext.legacy.yielding import yield_to_salt
 
 def function_present(name: str, **kwargs: Any) -> StateReturn:
     """
-    Ensure that a function has this code and these permissions. Native: ``aws_resource.present``.
+    Ensure that a function has this code and these permissions.
+
+    Native: ``aws_lambda_function.present``.
 
     .. code-block:: yaml
 
@@ -27,7 +29,7 @@ def function_present(name: str, **kwargs: Any) -> StateReturn:
 
 def function_absent(name: str, **kwargs: Any) -> StateReturn:
     """
-    Ensure that a function is gone. Native: ``aws_resource.absent``.
+    Ensure that a function is gone. Native: ``aws_lambda_function.absent``.
 
     .. code-block:: yaml
 

@@ -27,6 +27,7 @@ from salt_ext.sandbox.aws.stock import (  # noqa: F401
     buckets,
     certificates,
     databases,
+    functions,
     queues,
     tables,
     tagging,

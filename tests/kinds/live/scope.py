@@ -13,7 +13,7 @@ FREE = {
     f"aws_{name}"
     for name in (
         *("vpc", "subnet", "internet_gateway", "egress_only_gateway", "route_table"),
-        "network_acl",
+        *("network_acl", "lambda_function", "s3_object"),
         *("dhcp_options", "peering_connection", "vpc_endpoint", "security_group", "key_pair"),
         *("launch_template", "launch_config", "target_group", "iam_role", "iam_policy"),
         *("dns_zone", "dns_record", "alarm", "log_group", "s3_bucket", "sqs_queue", "sns_topic"),

@@ -116,6 +116,7 @@ _KINDS = (
         alive=bool,
         default=lambda it: it[0].name.startswith("/aws/"),
     ),
+    Kind("function", "lambda", "_lambdas._functions", ("CreateFunction",)),
     Kind("log_group", "logs", "groups", ("CreateLogGroup",)),
     Kind("zone", "route53", "zones", ("CreateHostedZone",), lambda it: [it.name, it.name[:-1]]),
     Kind("load_balancer", "elbv2", "load_balancers", ("CreateLoadBalancer",), _own_name),

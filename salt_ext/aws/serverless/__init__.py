@@ -1,0 +1,1 @@
+"""Lambda. The folder has another name, since ``lambda`` is a keyword."""
