@@ -19,7 +19,9 @@ from salt_ext.stack.request import Roster
 from salt_ext.stack.text import render
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+TUTORIAL = ROOT / "docs/tutorial.md"
+"""test_tutorial.py runs this page in a real shell."""
+PAGES = [ROOT / "README.md", *sorted(set((ROOT / "docs").glob("*.md")) - {TUTORIAL})]
 _STATE = re.compile(r"^  \w+\.\w+:", re.M)
 
 NETWORK = """
@@ -36,10 +38,10 @@ MACHINE = "image: {{ pillar['image'] }}, instance_type: t3.micro"
 GIVEN = {
     "auto-scaling.md": NETWORK
     + """
-jobs: {aws_sqs_queue.present: []}
 web: {aws_security_group.present: [vpc: main], aws_target_group.present: [vpc: main, port: 80]}
 """,
     "data.md": NETWORK,
+    "environments.md": "main: {aws_vpc.present: [cidr_block: 10.0.0.0/16, stack: network]}\n",
     "ownership.md": f"web: {{aws_instance.running: [{MACHINE}]}}\n",
     "references.md": f"web: {{aws_launch_template.present: [{MACHINE}]}}\n",
 }
@@ -103,6 +105,8 @@ def test_its_states_converge(cloud, minion, page, tmp_path, monkeypatch):
         minion.highstate(GIVEN[page.name]).ok()
 
     for text in states_of(page):
+        if "snapshot: before-upgrade" in text:
+            minion.call("aws_rds_instance.create_snapshot", "shop-db", "before-upgrade")
         sls = text.replace("/etc/shop/", f"{tmp_path}/")
         assert minion.highstate(sls).ok().changes
         writes = len(cloud.writes())
@@ -135,8 +139,12 @@ def test_its_commands_succeed(cloud, minion, infra, page, tmp_path, monkeypatch)
     monkeypatch.chdir(tmp_path)
     minion.write("web.sls", states_of(PAGES[0])[0])
     vpc = {"ResourceType": "vpc", "Tags": [{"Key": "Name", "Value": "main"}]}
-    if page.name == "infra.md":
+    if page.name == "existing-account.md":
         cloud.aws("ec2").create_vpc(CidrBlock="10.9.0.0/16", TagSpecifications=[vpc])
+    if page.name == "as-declared.md":
+        infra.ok("apply", "web", stack="blue")
+    if page.name == "data.md":
+        minion.highstate(NETWORK + states_of(page)[0]).ok()
     machine = "i-0123456789abcdef0"
     if page.name in ("references.md", "waiters.md"):
         minion.highstate("web").ok()
@@ -144,7 +152,8 @@ def test_its_commands_succeed(cloud, minion, infra, page, tmp_path, monkeypatch)
 
     for program, function, *words in salt_commands(page):
         words = [
-            it.replace("/srv/salt/", "").replace("i-0123456789abcdef0", machine) for it in words
+            it.replace("/srv/salt", str(infra.states)).replace("i-0123456789abcdef0", machine)
+            for it in words
         ]
         arguments, options = parse_input(words, condition=False)
         if program == "salt-run":
@@ -165,7 +174,7 @@ def test_the_readme_shows_the_plan_as_it_is_printed(infra):
 
 def test_each_make_target_exists():
     targets = re.findall(r"^([\w-]+):", (ROOT / "Makefile").read_text(), re.M)
-    pages = [*PAGES, ROOT / "CONTRIBUTING.md"]
+    pages = [*PAGES, *ROOT.glob("docs/maintainers/*.md"), ROOT / "CONTRIBUTING.md"]
     named = {
         it
         for page in pages

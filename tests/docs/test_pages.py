@@ -35,5 +35,6 @@ def test_every_link_leads_somewhere():
 
 def test_the_readme_lists_every_guide():
     readme = (ROOT / "README.md").read_text()
+    guides = [*ROOT.glob("docs/*.md"), *ROOT.glob("docs/maintainers/*.md")]
 
-    assert [p.name for p in (ROOT / "docs").glob("*.md") if f"docs/{p.name}" not in readme] == []
+    assert [it.name for it in guides if str(it.relative_to(ROOT)) not in readme] == []
