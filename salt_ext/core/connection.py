@@ -18,6 +18,7 @@ from salt_ext.core.errors import CloudError, InputError
 from salt_ext.core.journal import Journal
 from salt_ext.core.resource import Resource, digest
 from salt_ext.core.retry import RetryPolicy
+from salt_ext.core.sources import Source
 from salt_ext.core.values import LockUrl, Many, Name, Seconds, StackName, TextMap, Whole
 from salt_ext.core.wait import wait_for
 
@@ -54,31 +55,37 @@ class Host(Protocol):
     """What a kind may ask of Salt."""
 
     def read_bytes(self, source: str, argument: str) -> bytes:
-        """The content of a ``salt://`` URL or a path. Errors name ``argument``."""
+        """Return the content of a ``salt://`` URL or a path. Errors name ``argument``."""
+
+    def source(self, source: str, argument: str) -> Source:
+        """Return the file or the folder at such a URL or path, as files on this machine."""
 
     def render(self, text: str, engine: str, context: Mapping[str, Any], argument: str) -> str:
-        """``text`` as a template, as ``file.managed`` would render it."""
+        """Render ``text`` as a template, as ``file.managed`` would."""
 
     def has_sls(self, name: str) -> bool:
         """Return whether the running state's saltenv has an SLS of this name."""
 
     def pillar(self, key: str) -> Any:
-        """The value under a key such as ``shop:token``, or None."""
+        """Return the value under a key such as ``shop:token``, or None."""
 
     def leased(self, cloud: "Connection", url: str | None) -> AbstractContextManager[None]:
         """Hold the lease at ``url``, if there is one, on the terms of the profile of ``cloud``."""
 
     def connect(self, provider: str, profile: Any = None, **overrides: Any) -> Any:
-        """Another connection of this run."""
+        """Return another connection of this run."""
 
-    def salt_release(self) -> str:
-        """Salt's major release, such as ``3007``."""
+    def salt_version(self) -> str:
+        """Return the version of the Salt that runs the state, such as ``3007.13``."""
+
+    def runs_on_master(self) -> bool:
+        """Return whether a master runs the state, as it does for a runner."""
 
     def master_key(self) -> str | None:
-        """On a master, its public key; on a minion, that of the master it trusts."""
+        """Return a master's own public key or, on a minion, that of the master it trusts."""
 
     def master(self, user: str) -> Any:
-        """The master that we run on. Elsewhere, the error says that ``user`` needs one."""
+        """Return the master that we run on. Elsewhere, the error says that ``user`` needs one."""
 
 
 def _override(settings: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:

@@ -42,16 +42,18 @@ class _ItemGrant(NamedTuple):
 
 def _item_grants(wanted: Arguments) -> dict[str, _ItemGrant]:
     """Return each such key by its path, whether the state gives it or not."""
-    return {
-        f"{name}.{getattr(item, each.grants.item_key)}.{key}": _ItemGrant(
-            item, key, getattr(item, key), inner.grants.none
-        )
-        for name, each in arguments_of(type(wanted)).items()
-        if each.grants and each.grants.item_key
-        for item in getattr(wanted, name) or ()
-        for key, inner in arguments_of(type(item)).items()
-        if inner.grants
-    }
+    grants = {}
+    for name, each in arguments_of(type(wanted)).items():
+        if not each.grants or not each.grants.item_key:
+            continue
+        items: Sequence[Model] = getattr(wanted, name) or ()
+        for item in items:
+            path = f"{name}.{getattr(item, each.grants.item_key)}"
+            for key, inner in arguments_of(type(item)).items():
+                if inner.grants:
+                    value = getattr(item, key)
+                    grants[f"{path}.{key}"] = _ItemGrant(item, key, value, inner.grants.none)
+    return grants
 
 
 def with_leftovers(

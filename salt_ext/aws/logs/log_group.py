@@ -108,10 +108,10 @@ class LogGroup(NamedKind[LogGroupArgs]):
             return super().read_items(aws, None)
 
         def read(some: Sequence[str]) -> list[Reply]:
-            one = {"logGroupNamePrefix": some[0]} if len(some) == 1 else None
-            groups = aws.api("logs").each(
-                "describe_log_groups", "logGroups", **one or {"logGroupIdentifiers": some}
-            )
+            which: Reply = {"logGroupIdentifiers": some}
+            if len(some) == 1:
+                which = {"logGroupNamePrefix": some[0]}
+            groups = aws.api("logs").each("describe_log_groups", "logGroups", **which)
             # A prefix finds more than its name. No page is read beyond the last exact match.
             return list(itertools.islice((it for it in groups if it[self.key] in some), len(some)))
 

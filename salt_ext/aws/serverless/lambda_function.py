@@ -305,7 +305,7 @@ class Function(NamedKind[FunctionArgs]):
         self.planned(wanted)
         _hide(aws, wanted.environment or {})
         in_s3 = code.InS3.parse(wanted.source)
-        stamp = in_s3 and in_s3.stamp(aws)
+        stamp = in_s3.stamp(aws) if in_s3 else None
         params |= {
             "Code": _code_parameters(aws, wanted),
             "PackageType": "Image" if wanted.image else "Zip",
@@ -365,7 +365,7 @@ class Function(NamedKind[FunctionArgs]):
         given = {"image": image, "architecture": architecture, "code_sha256": code_sha256}
         wanted = self.wanted(aws, function, source=source, **given)
         in_s3 = code.InS3.parse(source)
-        stamp = in_s3 and in_s3.stamp(aws)
+        stamp = in_s3.stamp(aws) if in_s3 else None
         params = _code_parameters(aws, wanted) | {"Architectures": architecture and [architecture]}
         sent = self._update(aws, "update_function_code", function, params)["CodeSha256"]
         shown = self.until(aws, function, "show its new code", lambda it: it["code_sha256"] == sent)
