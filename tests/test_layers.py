@@ -93,9 +93,10 @@ def test_the_core_has_no_import_circle():
     ("layer", "forbidden"),
     [
         ("aws", r"^\s*(from|import) salt_ext\.minions\b"),
-        ("core", r"""["'](boto|__(id|sls|env|prereq|low|running)__)"""),
+        ("core", r"""["'](boto|__(id|sls|env|prereq|low|running|slot)__)"""),
         *((provider, r"\brun\.(test|chunk|siblings)\b") for provider in ("aws", "clc", "gcp")),
         ("**", r"""\blocal(\[|\.get\()["']|\bin \w+\[["']comment["']\](?!\.)"""),
+        ("**", r"""\bre\.\w+\(.*\[["']comment["']\]"""),
     ],
 )
 def test_layers_talk_through_types(layer, forbidden):

@@ -32,7 +32,7 @@ NOTICE = "<!-- Written by `make docs` from the code. -->"
 _NO_TEMPLATE = (
     "These change in place. The example shows how each is written, and is no advice on its value:"
 )
-_MARKS = {
+_TRAITS = {
     Required: "Required to create one.",
     Fixed: "Cannot change in place.",
     CreateOnly: "Used only to create one.",
@@ -83,7 +83,7 @@ def _notes(model: type[BaseModel], argument: Argument) -> Iterator[str]:
         yield "Required."
     elif not field.is_required() and field.default is not None and not field.default_factory:
         yield f"Default: `{field.default}`."
-    yield from (note for mark, note in _MARKS.items() if mark in argument.marks)
+    yield from (note for trait, note in _TRAITS.items() if trait in argument.traits)
 
 
 def _rows(model: type[BaseModel], skip: Any, prefix: str = "") -> Iterator[tuple[str, str]]:

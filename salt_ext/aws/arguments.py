@@ -60,7 +60,7 @@ def from_api(model: type[BaseModel], item: Reply) -> Resource:
     """Return what an item of a reply shows for each argument that has an ``Api``."""
     found = {}
     for each in arguments_of(model).values():
-        if each.api and Hidden not in each.marks:
+        if each.api and Hidden not in each.traits:
             value = expression(each.api.reply or each.api.parameter).search(item)
             found[each.key] = each.api.default if value in (None, "") else value
     return found

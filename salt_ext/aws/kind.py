@@ -33,7 +33,7 @@ W = TypeVar("W", bound=AwsArguments)
 def _create_parameters(kind: "AwsKind[Any]") -> Parameters:
     arguments = kind.fields
     return {
-        name: (arguments[name].annotation, Required in arguments[name].marks)
+        name: (arguments[name].annotation, Required in arguments[name].traits)
         for name in kind.create_arguments
     }
 

@@ -17,7 +17,7 @@ from salt_ext.core.plan import Changes, Plan, Resolved, Step, change, is_planned
 from salt_ext.core.reader import Reader
 from salt_ext.core.record import is_proven
 from salt_ext.core.resource import Resource, is_ours, label, mark_of
-from salt_ext.core.survey import State, Survey, is_usable
+from salt_ext.core.survey import State, Survey
 
 
 class Server(ServerFunctions):
@@ -216,7 +216,7 @@ class Server(ServerFunctions):
 
 def _group_path(survey: Survey, found: Resource) -> str:
     group = survey.call("clc_server.get_group", name=found["group_id"], location=found["location"])
-    return str(group["path"] if is_usable(group["path"]) else group["id"])
+    return str(group["path"] if survey.is_usable_name(group["path"]) else group["id"])
 
 
 @functools.lru_cache(maxsize=1)

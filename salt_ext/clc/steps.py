@@ -8,7 +8,7 @@ from salt_ext.clc.arguments import ServerArgs, Spec
 from salt_ext.clc.comparison import POLICIES
 from salt_ext.clc.reads import superseded
 from salt_ext.core.errors import CloudError, InputError
-from salt_ext.core.fields import Hidden, marked
+from salt_ext.core.fields import Hidden, with_trait
 from salt_ext.core.kind import Kind
 from salt_ext.core.plan import (
     SELF,
@@ -138,7 +138,7 @@ def creation(
     yield Step(
         "clc_server.create",
         {**values, "count": count, "counted": counted, "wait": wanted.wait},
-        additions(values, marked(ServerArgs, Hidden)),
+        additions(values, with_trait(ServerArgs, Hidden)),
         "create",
         makes=[("clc_server", plain({**finished, "id": each})) for each in ids],
     )

@@ -78,7 +78,8 @@ class Model(BaseModel):
         try:
             return cls.model_validate(given, context=cls)
         except ValidationError as error:
-            raise InputError(f"Bad {what}: {explain(error)}.") from None
+            names = (str(each["loc"][0]) for each in error.errors() if each["loc"])
+            raise InputError(f"Bad {what}: {explain(error)}.").blaming(names) from None
 
     def given(self, *fields: str) -> dict[str, Any]:
         """Return those of ``fields`` that have a value, by name."""

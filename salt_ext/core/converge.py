@@ -119,6 +119,7 @@ def failure(name: Any, error: CloudError, changes: Changes | None = None) -> Sta
         "action": None,
         **({"blockers": error.holders} if isinstance(error, Blocked) and error.holders else {}),
         **({"protected": [error.entry]} if isinstance(error, gate.Protected) else {}),
+        **({"at_fault": list(error.at_fault)} if error.at_fault else {}),
     }
 
 

@@ -1,6 +1,6 @@
 """Failures that a user can act on. Each message names the cause and, where there is one, a fix."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 E = TypeVar("E", bound="CloudError")
@@ -20,6 +20,13 @@ class CloudError(Exception):
     changes: dict[str, Any] | None = None
     """What a long step did before it failed, where that differs from its plan."""
     remedy: Remedy | None = None
+    at_fault: tuple[str, ...] = ()
+    """The arguments whose values cannot be honoured, where that is known."""
+
+    def blaming(self: E, arguments: Iterable[str]) -> E:
+        """Return this error, with the arguments that have caused it."""
+        self.at_fault = tuple(arguments)
+        return self
 
     def allowed_by(self: E, argument: str, advice: str) -> E:
         """Return this error, with the advice that ``argument`` would allow the change."""

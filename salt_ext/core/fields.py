@@ -82,19 +82,21 @@ class Grants:
     """
 
 
-class Mark(enum.Enum):
-    REQUIRED = "To create one."
+class Trait(enum.Enum):
+    """What the engine must know about an argument, beyond its type."""
+
+    REQUIRED = "It is needed to create the resource."
     FIXED = "It cannot change in place."
-    CREATE_ONLY = "It is used to create one, and never compared."
+    CREATE_ONLY = "It is used to create the resource, and never compared."
     PLACE = "It says where the resource is, so a delete leaves a namesake elsewhere."
     SELECTOR = "It narrows what is deleted or stopped, so an empty value is refused there."
     HIDDEN = "Its value is never shown or exported."
     WRITE_ONLY = "It cannot be read back, so it is compared with a digest of what was last sent."
 
 
-Required, Fixed, CreateOnly = Mark.REQUIRED, Mark.FIXED, Mark.CREATE_ONLY
-Place, Selector, Hidden = Mark.PLACE, Mark.SELECTOR, Mark.HIDDEN
-WriteOnly = Mark.WRITE_ONLY
+Required, Fixed, CreateOnly = Trait.REQUIRED, Trait.FIXED, Trait.CREATE_ONLY
+Place, Selector, Hidden = Trait.PLACE, Trait.SELECTOR, Trait.HIDDEN
+WriteOnly = Trait.WRITE_ONLY
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,7 @@ class Argument:
     annotation: Any
     api: Api | None
     ref: Ref | None
-    marks: frozenset[Mark]
+    traits: frozenset[Trait]
     grants: Grants | None = None
 
     @property
@@ -132,7 +134,7 @@ def arguments_of(model: type[BaseModel]) -> dict[str, Argument]:
             field.rebuild_annotation(),
             next((each for each in field.metadata if isinstance(each, Api)), None),
             next((each for each in field.metadata if isinstance(each, Ref)), None),
-            frozenset(each for each in field.metadata if isinstance(each, Mark)),
+            frozenset(each for each in field.metadata if isinstance(each, Trait)),
             next((each for each in field.metadata if isinstance(each, Grants)), None),
         )
         for name, field in model.model_fields.items()
@@ -140,8 +142,9 @@ def arguments_of(model: type[BaseModel]) -> dict[str, Argument]:
 
 
 @functools.cache
-def marked(model: type[BaseModel], mark: Mark) -> tuple[str, ...]:
-    return tuple(name for name, each in arguments_of(model).items() if mark in each.marks)
+def with_trait(model: type[BaseModel], trait: Trait) -> tuple[str, ...]:
+    """Return the names of the arguments that have this trait."""
+    return tuple(name for name, each in arguments_of(model).items() if trait in each.traits)
 
 
 @functools.cache
@@ -152,7 +155,7 @@ def references_of(model: type[BaseModel]) -> tuple[Argument, ...]:
         if each.ref:
             found.append(each)
         found += [
-            Argument((name, *inner.path), inner.annotation, inner.api, inner.ref, inner.marks)
+            Argument((name, *inner.path), inner.annotation, inner.api, inner.ref, inner.traits)
             for nested in dict.fromkeys(models_in(each.annotation))
             if nested is not model
             for inner in references_of(nested)

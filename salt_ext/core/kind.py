@@ -27,8 +27,8 @@ from salt_ext.core.fields import (
     Required,
     Selector,
     arguments_of,
-    marked,
     references_of,
+    with_trait,
 )
 from salt_ext.core.finder import C, Finder
 from salt_ext.core.hooks import hook
@@ -200,7 +200,7 @@ class Kind(Finder[C], Generic[C, W]):
         """Return what a new resource will be like before any update, as far as that is known."""
         values = dict.fromkeys(key for key in self.outputs if key not in ("id", "name"))
         for name, each in self.fields.items():
-            if each.api and Hidden not in each.marks:
+            if each.api and Hidden not in each.traits:
                 value = getattr(wanted, name) if each.api.at_create else None
                 values[each.key] = each.api.default if value is None else value
         return values
@@ -208,7 +208,7 @@ class Kind(Finder[C], Generic[C, W]):
     @hook
     def plan_create(self, wanted: W) -> Iterator[Step]:
         """Yield the steps up to the create. ``plan_update`` then runs on the planned values."""
-        wanted.require(f"create {a_or_an(self.noun)}", *marked(self.arguments, Required))
+        wanted.require(f"create {a_or_an(self.noun)}", *with_trait(self.arguments, Required))
         yield self.create_step(wanted, *self.create_arguments, planned=self.planned(wanted))
 
     @hook
@@ -364,7 +364,7 @@ class Kind(Finder[C], Generic[C, W]):
             found = survey.call(f"{self.name}.get", name=found["id"]) or found
         values: dict[str, Any] = {}
         for name, each in self.fields.items():
-            if name in Arguments.model_fields or each.marks & {Hidden, CreateOnly}:
+            if name in Arguments.model_fields or each.traits & {Hidden, CreateOnly}:
                 continue
             value = found.get(each.key)
             if each.ref and value:
@@ -394,17 +394,17 @@ class Kind(Finder[C], Generic[C, W]):
 
     @property
     def fixed(self) -> tuple[str, ...]:
-        return marked(self.arguments, Fixed)
+        return with_trait(self.arguments, Fixed)
 
     @property
     def places(self) -> tuple[str, ...]:
-        return marked(self.arguments, Place)
+        return with_trait(self.arguments, Place)
 
     @property
     def selectors(self) -> tuple[str, ...]:
         """The arguments that say which resources a state means."""
         scope = (each.name for each in self.scope_arguments)
-        return (*scope, *marked(self.arguments, Selector))
+        return (*scope, *with_trait(self.arguments, Selector))
 
     @property
     def create_arguments(self) -> list[str]:
@@ -427,7 +427,7 @@ class Kind(Finder[C], Generic[C, W]):
         shown = [
             each.key
             for name, each in self.fields.items()
-            if (each.api or name == "tags") and Hidden not in each.marks
+            if (each.api or name == "tags") and Hidden not in each.traits
         ]
         return sorted({"id", "name", *shown, *self.outputs})
 
@@ -446,7 +446,7 @@ class Kind(Finder[C], Generic[C, W]):
 
     def without_create_only(self, wanted: W) -> W:
         """Return what is wanted of a resource that exists."""
-        names = (*marked(self.arguments, CreateOnly), *self.create_only)
+        names = (*with_trait(self.arguments, CreateOnly), *self.create_only)
         return wanted.but(**dict.fromkeys(names)) if names else wanted
 
     def marking_arguments(self, wanted: W) -> Mapping[str, Any]:
@@ -564,7 +564,7 @@ class Kind(Finder[C], Generic[C, W]):
         return Step(
             f"{self.name}.create",
             values,
-            additions(values, (*hide, *marked(self.arguments, Hidden))),
+            additions(values, (*hide, *with_trait(self.arguments, Hidden))),
             "create",
             makes=[(self.name, plain({"id": new_id, "name": wanted.name, **planned}))],
         )

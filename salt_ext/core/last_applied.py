@@ -41,10 +41,10 @@ def difference(
 ) -> Changes:
     """Return how one argument differs. ``compare`` gives the difference between file and cloud."""
     argument = arguments_of(type(wanted)).get(name)
-    if argument and WriteOnly in argument.marks:
+    if argument and WriteOnly in argument.traits:
         return _write_only_difference(wanted, found, argument)
     direct = {key: part for key, part in compare().items() if part["old"] != part["new"]}
-    if not argument or direct.keys() != {name} or Hidden in argument.marks or _is_new(found):
+    if not argument or direct.keys() != {name} or Hidden in argument.traits or _is_new(found):
         return direct
     sent, applying = plain(getattr(wanted, name)), _applying.get()
     if record_of(found).spellings.get(name) == _short(sent, direct[name]["old"]):
@@ -70,13 +70,13 @@ def _write_only_difference(wanted: Arguments, found: Resource, argument: Argumen
     if _is_new(found) or borrowed:
         return {}
     value, held = getattr(wanted, argument.name), record_of(found).sealed.get(argument.name)
-    if held is None and Fixed in argument.marks:
+    if held is None and Fixed in argument.traits:
         return {}
     salt, _, sealed = (held or "").partition(".")
     if sealed and seal(digest(plain(value)), salt) == sealed:
         return {}
     old = "(another value)" if sealed else "(not known)"
-    return {argument.name: {"old": old, "new": HIDDEN if Hidden in argument.marks else value}}
+    return {argument.name: {"old": old, "new": HIDDEN if Hidden in argument.traits else value}}
 
 
 def _is_new(found: Resource) -> bool:
@@ -145,7 +145,7 @@ class Applying:
         created_with = {
             name: _short(plain(value))
             for name, value in step.arguments.items()
-            if name in fixed and not arguments[name].marks & {Hidden, WriteOnly}
+            if name in fixed and not arguments[name].traits & {Hidden, WriteOnly}
         }
         return replace(record, created_with=created_with, sealed=self._sealed(step))
 
@@ -175,7 +175,7 @@ class Applying:
         writes = self._writes.get(found["id"], [])
         writes = [each for each in writes if each.before is None or name in each.before]
         created_with_it = Record.of(found).created_with.get(name) == _short(sent)
-        if created_with_it and Fixed in argument.marks:
+        if created_with_it and Fixed in argument.traits:
             # A value that cannot change has no older version, so no read of it is stale.
             accepted = alike or (bool(writes) and _was_kept(argument, read))
         else:
@@ -217,7 +217,7 @@ class Applying:
         values = {
             name: digest(plain(value))
             for name, value in step.arguments.items()
-            if name in arguments and WriteOnly in arguments[name].marks and value is not None
+            if name in arguments and WriteOnly in arguments[name].traits and value is not None
         }
         # The salt is not random, since a create that is sent again must be the same request.
         salt = _short(self.cloud.account(), self.noun, self.wanted.name) if values else ""

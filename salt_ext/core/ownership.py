@@ -7,7 +7,7 @@ from typing import Any
 from salt_ext.core import creations
 from salt_ext.core.arguments import Arguments
 from salt_ext.core.errors import InputError
-from salt_ext.core.fields import Selector, marked
+from salt_ext.core.fields import Selector, with_trait
 from salt_ext.core.kind import Kind
 from salt_ext.core.plan import is_planned
 from salt_ext.core.reader import Reader
@@ -100,7 +100,7 @@ def _why_not_deleted(reader: Reader, wanted: Arguments, found: Resource) -> str:
 
 def _lists_id(wanted: Arguments, found: Resource) -> bool:
     """Return whether the state selects the resource by a list of ids, such as ``instance_ids``."""
-    lists = wanted.given(*marked(type(wanted), Selector)).values()
+    lists = wanted.given(*with_trait(type(wanted), Selector)).values()
     return any(found["id"] in each for each in lists if isinstance(each, list))
 
 

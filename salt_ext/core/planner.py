@@ -125,10 +125,11 @@ def failure_of(kind: Kind[Any, Any], found: Resource) -> str | None:
 
 def cannot_change(noun: str, found: Resource, stuck: Changes) -> InputError:
     """Return the error for differences that need a replace which the state does not allow."""
-    return InputError(
+    error = InputError(
         f"The {noun} {label(found)} cannot be changed in place: "
         f"{_in_words(stuck, 'and should be')}."
-    ).allowed_by(
+    )
+    return error.blaming(stuck).allowed_by(
         "replace", "Correct the state, or set `replace: True` to delete it and create it again."
     )
 
@@ -162,7 +163,7 @@ def _replacement(
     *preparations, delete = kind.plan_delete(reader, wanted, found)
     arguments = kind.fields
     olds = {
-        name: HIDDEN if Hidden in arguments[name].marks else found.get(arguments[name].key)
+        name: HIDDEN if Hidden in arguments[name].traits else found.get(arguments[name].key)
         for step in creation
         for name in step.changes.keys() & arguments.keys()
         if not arguments[name].ref and name != "tags"

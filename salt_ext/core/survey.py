@@ -1,6 +1,5 @@
 """For an export: the resources of a place, and the name or id by which a state can find each."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -8,9 +7,6 @@ from typing import Any
 
 from salt_ext.core import discovery
 from salt_ext.core.resource import Resource
-
-SLOT = "__slot__:"
-"""Salt calls the function that follows this in an argument, and has no way to quote it."""
 
 
 @dataclass
@@ -24,20 +20,18 @@ class State:
     """The state's arguments. One that is None is left out."""
 
 
-def is_usable(name: str | None) -> bool:
-    """Return whether a state can find a resource by this name."""
-    if not name or name != name.strip() or not name.isprintable():
-        return False
-    looks_like_id = re.fullmatch(r"[a-z]+-([0-9a-fA-F]{8}|[0-9a-fA-F]{17})", name)
-    # Salt splits a state's tag at "_|-".
-    return not (looks_like_id or name.startswith((SLOT, "planned:")) or "_|-" in name)
-
-
 class Survey:
     """Lists each kind once. ``within`` narrows that to one scope, such as ``{"vpc_id": ...}``."""
 
-    def __init__(self, call: Callable[..., Any], within: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        call: Callable[..., Any],
+        within: Mapping[str, str],
+        is_usable_name: Callable[[str | None], bool],
+    ) -> None:
         self.call, self.within = call, within
+        self.is_usable_name = is_usable_name
+        """Tells whether a state file can find a resource by a name."""
         self.notes: list[str] = []
         """What the export leaves out, and why."""
         self._found: dict[str, dict[str, Resource]] = {}
@@ -55,7 +49,7 @@ class Survey:
         """Return the resource's name if no other in its scope has it, or else ``value``."""
         if attribute != "name" and (found := self.get(kind, value, attribute)):
             alone = self._counts[kind][_scoped_name(kind, found)] == 1
-            return found["name"] if alone and is_usable(found["name"]) else value
+            return found["name"] if alone and self.is_usable_name(found["name"]) else value
         return value
 
     def anywhere(self, kind: str, resource_id: str | None) -> str | None:

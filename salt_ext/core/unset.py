@@ -4,7 +4,7 @@ from typing import Any
 
 from salt_ext.core.arguments import Arguments
 from salt_ext.core.errors import InputError
-from salt_ext.core.fields import Place, arguments_of, marked
+from salt_ext.core.fields import Place, arguments_of, with_trait
 from salt_ext.core.kind import Kind
 from salt_ext.core.plan import Plan
 from salt_ext.core.reader import Reader
@@ -23,7 +23,7 @@ def check_create(kind: Kind[Any, Any], reader: Reader, wanted: Arguments, plan: 
         raise InputError(f"The name {IS_UNSET_TEXT}. Set the key, or choose another name.")
     fields = arguments_of(type(wanted))
     scope = [name for name, each in fields.items() if each.ref and each.ref.scope]
-    is_placed = wanted.given(*scope, *marked(type(wanted), Place))
+    is_placed = wanted.given(*scope, *with_trait(type(wanted), Place))
     lacking = {*(() if wanted.stack else ["stack"]), *(() if is_placed else scope)}
     for name in sorted(reader.nulls(kind.name) & lacking):
         raise InputError(

@@ -8,10 +8,10 @@ from typing import Any
 from salt_ext.core.connection import Connection
 from salt_ext.core.run import History, Run, RunOptions, Turn
 from salt_ext.core.states import DeclaredState, texts
-from salt_ext.core.survey import SLOT
 from salt_ext.salt_io import old_names
 from salt_ext.salt_io.compat import unfrozen
 from salt_ext.salt_io.numbers import Numbers
+from salt_ext.salt_io.syntax import SLOT
 
 Scope = Mapping[str, Any]
 """The ``globals()`` of a module that Salt has loaded."""

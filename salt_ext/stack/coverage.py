@@ -6,8 +6,8 @@ from salt_ext.core import registry
 from salt_ext.core.deferred import PREFIX
 from salt_ext.core.errors import CloudError
 from salt_ext.core.resource import mark_of
-from salt_ext.core.survey import SLOT
 from salt_ext.salt_io.compat import Result
+from salt_ext.salt_io.syntax import SLOT
 from salt_ext.stack.declared import is_native
 from salt_ext.stack.engine import Engine
 from salt_ext.stack.graph import Node

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from salt_ext.core.survey import is_usable
+from salt_ext.salt_io.syntax import is_usable_name
 from salt_ext.stack.declared import Link, refs_of
 from salt_ext.stack.graph import Node
 
@@ -93,7 +93,7 @@ class Index:
             )
             scopes = self._stated(node) or {scope for it in named for scope in self._stated(it)}
             scope = scopes.pop() if len(scopes) == 1 else None
-            self._scopes[node] = scope if scope and is_usable(scope[1]) else None
+            self._scopes[node] = scope if scope and is_usable_name(scope[1]) else None
         return self._scopes[node]
 
     def _stated(self, node: Node) -> set[tuple[str, str]]:

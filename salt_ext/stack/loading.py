@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 from salt_ext.core.arguments import unknown
 from salt_ext.core.deferred import references_in
 from salt_ext.core.errors import InputError
-from salt_ext.core.survey import SLOT
 from salt_ext.salt_io.compat import Low
+from salt_ext.salt_io.syntax import SLOT
 from salt_ext.stack import order, slots, teardown
 from salt_ext.stack.declared import arguments_of, declared_by
 from salt_ext.stack.engine import Engine

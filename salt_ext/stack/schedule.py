@@ -10,6 +10,7 @@ from salt_ext.core.errors import CloudError, InputError
 from salt_ext.core.wait import crowded
 from salt_ext.salt_io.compat import Result
 from salt_ext.salt_io.runs import tag_of
+from salt_ext.salt_io.syntax import SLOT
 from salt_ext.stack.engine import Engine
 from salt_ext.stack.graph import Dependency, Node
 from salt_ext.stack.requisites import Requisites
@@ -132,7 +133,7 @@ class Schedule:
         """Return whether a batched read is likely to show that the state has nothing to do."""
         if not node.declared or node in self._pending or any(key in node.low for key in _NOT_TWICE):
             return False
-        if "__slot__:" in repr(node.low):
+        if SLOT in repr(node.low):
             return False
         node.low.pop("parallel", None)
         # A state that follows a create or a delete almost surely has work to do.

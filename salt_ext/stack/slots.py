@@ -7,8 +7,8 @@ from salt_ext.core import registry
 from salt_ext.core.deferred import Reference
 from salt_ext.core.errors import InputError
 from salt_ext.core.resource import as_list
-from salt_ext.core.survey import SLOT
 from salt_ext.salt_io.compat import parse_slot
+from salt_ext.salt_io.syntax import SLOT
 
 
 def as_references(value: Any) -> Any:

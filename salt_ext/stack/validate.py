@@ -16,9 +16,9 @@ from salt_ext.core.arguments import Model, explain_problem, unknown
 from salt_ext.core.deferred import PREFIX
 from salt_ext.core.errors import InputError
 from salt_ext.core.fields import Required
-from salt_ext.core.survey import SLOT, is_usable
 from salt_ext.legacy import equivalents
 from salt_ext.salt_io.compat import Low
+from salt_ext.salt_io.syntax import SLOT, is_usable_name
 from salt_ext.stack import loading, order, report
 from salt_ext.stack.declared import Link, arguments_of, is_native, is_requisite
 from salt_ext.stack.engine import Engine
@@ -154,7 +154,7 @@ def _is_about_a_later_value(problem: Mapping[str, Any]) -> bool:
 
 def _is_undeclared(making: Index, link: Link) -> bool:
     """Return whether a link is a plain name, for which the run has no state."""
-    is_plain = is_usable(link.name) and not link.name.startswith(("arn:", PREFIX))
+    is_plain = is_usable_name(link.name) and not link.name.startswith(("arn:", PREFIX))
     is_local = not link.ref.passes(link.name) and not link.stack
     return is_plain and is_local and (link.kind, link.name) not in making.by_name
 
@@ -169,10 +169,10 @@ def _undeclared(making: Index, link: Link) -> str:
 def _cannot_create(making: Index, node: Node) -> Iterator[str]:
     """Yield a warning if the state lacks an argument that a create needs, as does each namesake."""
     own = node.declaration
-    if is_native(node.low) and is_usable(own.name):
+    if is_native(node.low) and is_usable_name(own.name):
         namesakes = making.declarers(node, own.kind, own.name)
         fields = registry.kind(own.kind).fields
-        for name in (name for name, each in fields.items() if Required in each.marks):
+        for name in (name for name, each in fields.items() if Required in each.traits):
             if all(each.low.get(name) is None for each in namesakes):
                 yield f"Without `{name}` it cannot be created, so it must exist already."
 

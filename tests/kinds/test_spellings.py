@@ -55,7 +55,7 @@ def free_texts(state, names):
         for name, value in state.arguments.items()
         if isinstance(value, str) and value not in names
         if fields[name].api and not fields[name].ref
-        if not fields[name].marks & {Hidden, CreateOnly}
+        if not fields[name].traits & {Hidden, CreateOnly}
     }
 
 

@@ -14,7 +14,7 @@ import pytest
 from salt_ext.aws.ec2.launch.source import SourceKind
 from salt_ext.core import registry
 from salt_ext.core.errors import InputError
-from salt_ext.core.fields import Place, arguments_of, marked
+from salt_ext.core.fields import Place, arguments_of, with_trait
 from salt_ext.sandbox.cloud import ALWAYS
 from tests.kinds.examples import updates
 
@@ -75,7 +75,10 @@ def test_1_an_empty_value_never_widens_a_delete(built):
 
 
 def test_2_a_delete_leaves_a_namesake_elsewhere(built):
-    places = {*marked(built.kind.arguments, Place), *(it.name for it in built.kind.scope_arguments)}
+    places = {
+        *with_trait(built.kind.arguments, Place),
+        *(it.name for it in built.kind.scope_arguments),
+    }
     if not (places := places & ELSEWHERE.keys()):
         pytest.skip("it has no place but its region")
     if isinstance(built.kind, SourceKind) and not built.resource["security_group_ids"]:

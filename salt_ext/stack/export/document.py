@@ -8,7 +8,8 @@ from typing import Any
 import yaml
 
 from salt_ext.core.resource import without_none
-from salt_ext.core.survey import SLOT, State
+from salt_ext.core.survey import State
+from salt_ext.salt_io.syntax import SLOT
 
 _NOT_IDS = ("include", "exclude", "extend")
 

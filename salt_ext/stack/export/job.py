@@ -11,6 +11,7 @@ from salt_ext.core.kind import Kind
 from salt_ext.core.resource import label, mark_of, without_none
 from salt_ext.core.survey import State, Survey
 from salt_ext.salt_io.host import SaltHost
+from salt_ext.salt_io.syntax import is_usable_name
 from salt_ext.stack import files, order, report
 from salt_ext.stack.declared import kind_named, refs_of
 from salt_ext.stack.engine import Engine
@@ -32,7 +33,8 @@ def export(engine: Engine, request: Export, declared: Collection[tuple[str, str]
     def call(function: str, **arguments: Any) -> Any:
         return engine.execute(function, **{**where, **arguments})
 
-    survey = Survey(call, dict(_scope(kinds, request, call, " ".join(pinned.values()))))
+    within = dict(_scope(kinds, request, call, " ".join(pinned.values())))
+    survey = Survey(call, within, is_usable_name)
     states = [it for it in _states(survey, kinds) if (_kind(it), it.resource_id) not in declared]
     if not survey.within and hasattr(provider.runner, "tagged_arns"):
         survey.notes += _other_types(survey, kinds, lambda: provider.runner.tagged_arns(cloud))

@@ -234,7 +234,7 @@ def _rehearse(scope: Scope, name: str, given: Mapping[str, Any]) -> Result:
 def _arguments_at_fault(native: Native, result: Result) -> list[str]:
     """Return the arguments to blame, if a native state fails or does more than the old one."""
     if result["result"] is False:
-        return [*re.findall(r"`(\w+)", result["comment"]), "the state"]
+        return [*(name.partition(".")[0] for name in result.get("at_fault", ())), "the state"]
     before = native.result.get("changes") or {}
     if before and (native.goal == "absent" or native.result.get("action") == "create"):
         return []
