@@ -30,8 +30,8 @@ def check_whole_service(cloud):
     several = {kind: count for kind, count in census(cloud).items() if count > 1}
     for part in ("network_interface", "volume"):
         several.pop(part, None)
-    # The third record marks the second, which validates the certificate.
-    expected = {"subnet": 2, "security_group": 3, "queue": 2, "instance": 2, "record": 3}
+    # The site's record and the certificate's validation record each have a TXT record of marks.
+    expected = {"subnet": 2, "security_group": 3, "queue": 2, "instance": 2, "record": 4}
     assert several == expected, several
 
 
