@@ -12,12 +12,13 @@ HERE = f"{REGION}:{ACCOUNT}"
 _NOT_SHOWN = {
     "aws_dns_zone": "arn:aws:route53:::hostedzone/{}",
     "aws_elb": f"arn:aws:elasticloadbalancing:{HERE}:loadbalancer/{{}}",
+    "aws_s3_object": "arn:aws:s3:::{}",
 }
 
 
 def arn_of(kind, found):
     ec2 = f"arn:aws:ec2:{HERE}:{getattr(registry.kind(kind), 'resource_type', '')}/{{}}"
-    return found.get("arn") or _NOT_SHOWN.get(kind, ec2).format(found["id"])
+    return found.get("arn") or _NOT_SHOWN.get(kind, ec2).format(found["id"].removeprefix("s3://"))
 
 
 def strangers(arn):

@@ -3,16 +3,19 @@ Files and folders in a bucket.
 
 No API finds objects by their tags, and a folder is no object. So the resource is a parameter below
 ``/salt-ext/objects/``, which holds the marks. Which objects belong to it is in their own metadata.
+The mark ``keys`` is a digest of the keys last put, which tells drift from a stranger's object.
 """
 
+import contextlib
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Annotated, Any, ClassVar, cast
 
 from pydantic import Field, model_validator
 
 from salt_ext.aws.arguments import AwsArguments
+from salt_ext.aws.arns import Arn
 from salt_ext.aws.client import Account, Reply
 from salt_ext.aws.kind import AwsKind
 from salt_ext.aws.s3.uploads import Objects, Upload, content_type
@@ -24,7 +27,7 @@ from salt_ext.core.once import Attempt, CreateOnce
 from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import Changes, Plan, Step, change, is_planned
 from salt_ext.core.reader import Reader
-from salt_ext.core.resource import Resource, Where, digest
+from salt_ext.core.resource import Resource, Where, digest, mark_of
 from salt_ext.core.values import Flag, Name, NotUnset, Text
 
 _PATH = "/salt-ext/objects"
@@ -114,7 +117,7 @@ class S3Object(AwsKind[ObjectArgs]):
 
     @detail(*_CONTENT)
     def _objects(self, aws: Account, found: Resource, wanted: ObjectArgs | None) -> Resource:
-        objects = Objects(aws, found["bucket"], found["name"])
+        objects = _objects_of(aws, found)
         if wanted:
             return _differences(objects, _uploads(aws, wanted.but(name=found["name"])), found)
         heads = objects.heads(found["folder"])
@@ -123,6 +126,12 @@ class S3Object(AwsKind[ObjectArgs]):
     # Planning
 
     def prepare(self, reader: Reader, wanted: ObjectArgs) -> ObjectArgs:
+        if arn := Arn.parse(wanted.name):
+            wanted = wanted.but(name=_url_of(cast(Account, reader.cloud), arn, wanted.name))
+        if wanted.name.endswith("/") and _is_one_file(reader, wanted):
+            raise InputError(
+                f"Only a folder can go to `{wanted.name}`. Give the file's whole key as the name."
+            )
         if wanted.name.startswith("s3://"):
             bucket, name = _parts(wanted.name)
             if wanted.bucket not in (None, bucket):
@@ -144,8 +153,9 @@ class S3Object(AwsKind[ObjectArgs]):
         if name not in ("source", "contents"):
             return {}
         changes: Changes = {}
-        for key in ("added", "changed", "deleted"):
+        for key in ("added", "changed"):
             changes |= change(key, None, _some(found[key])) if found.get(key) else {}
+        changes |= change("deleted", None, len(found["deleted"])) if found.get("deleted") else {}
         return changes
 
     def plan_create(self, wanted: ObjectArgs) -> Iterator[Step]:
@@ -155,7 +165,14 @@ class S3Object(AwsKind[ObjectArgs]):
     def plan_update(self, wanted: ObjectArgs, found: Resource) -> Iterator[Step]:
         if changes := self.changes(wanted, found, "source", "contents"):
             step = self.step("put", found, changes, **wanted.given(*_CONTENT))
-            yield replace(step, cuts=bool(found["deleted"]))
+            is_protected = mark_of(found, "protect") if wanted.protect is None else wanted.protect
+            if found["deleted"] and is_protected:
+                raise InputError(
+                    f"{found['id']} is protected, and this change would delete "
+                    f"{', '.join(_some(found['deleted']))}. To allow that, set `protect: False`."
+                )
+            ends = [(self.name, key) for key in found["deleted"]]
+            yield replace(step, cuts=bool(ends), ends=ends)
 
     def finish(self, reader: Reader, wanted: ObjectArgs, plan: Plan) -> Plan:
         """Hold what is to be put against what is there, which no other hook may read."""
@@ -163,13 +180,14 @@ class S3Object(AwsKind[ObjectArgs]):
         if not is_new and not wanted.given(*_CONTENT):
             return plan
         aws, wanted = cast(Account, reader.cloud), self.resolve(reader, wanted, None)
-        uploads, objects = _uploads(aws, wanted), Objects(aws, str(wanted.bucket), wanted.name)
+        uploads = _uploads(aws, wanted)
+        objects = Objects(aws, str(wanted.bucket), wanted.name, _home(aws))
         plan.claims = {f"the object {_id(objects.bucket, key)}": wanted.name for key in uploads}
         found = plan.resource or {}
         if is_new:
             is_planned_bucket = is_planned(reader.ref("aws_s3_bucket", objects.bucket))
             found = {"added": [*uploads]} if is_planned_bucket else _differences(objects, uploads)
-        _check_overwrite(aws, found, is_new, bool(wanted.adopt))
+        _check_overwrite(aws, found, bool(wanted.adopt))
         putting = [
             _id(objects.bucket, key) for key in found.get("added", []) + found.get("changed", [])
         ]
@@ -187,7 +205,9 @@ class S3Object(AwsKind[ObjectArgs]):
 
     def plan_absent(self, reader: Reader, wanted: ObjectArgs, matches: list[Resource]) -> Plan:
         plan = super().plan_absent(reader, wanted, matches)
-        objects = Objects(cast(Account, reader.cloud), str(wanted.bucket), wanted.name)
+        aws = cast(Account, reader.cloud)
+        home = _home(aws, *matches[:1])
+        objects = Objects(aws, str(wanted.bucket), wanted.name, home)
         is_unknown = not reader.matches(self.name, wanted.name, bucket=wanted.bucket)
         for key, head in objects.heads(False).items() if matches or is_unknown else ():
             if not objects.is_own(key, head):
@@ -218,13 +238,15 @@ class S3Object(AwsKind[ObjectArgs]):
         name = self.canonical_name(aws, name)
         given = dict(zip(_CONTENT, (source, contents, content_type, cache_control), strict=True))
         uploads = _uploads(aws, ObjectArgs.check({"name": name, **given}), fingerprint)
-        objects, made = Objects(aws, bucket["id"], name), {"id": _id(bucket["id"], name)}
-        _check_overwrite(aws, _differences(objects, uploads), True, adopt)
+        objects = Objects(aws, bucket["id"], name, _home(aws))
+        _check_overwrite(aws, _differences(objects, uploads), adopt)
+        made = {"id": _id(bucket["id"], name)}
 
         def send(attempt: Attempt) -> list[str]:
             marks = record.naming({**aws.work.marks, "token": attempt.token}, made)
             new = {"bucket": bucket["id"], "name": name, "folder": name not in uploads}
-            _store(aws, new | {"marks": marks}, sending=attempt.sending)
+            noted = {"home": objects.home, "keys": _digest_of(uploads)}
+            _store(aws, new | {"marks": marks | noted}, sending=attempt.sending)
             return [made["id"]]
 
         where, conflicts = {"bucket": bucket["id"]}, ("ParameterAlreadyExists",)
@@ -250,12 +272,13 @@ class S3Object(AwsKind[ObjectArgs]):
         """
         given = dict(zip(_CONTENT, (source, contents, content_type, cache_control), strict=True))
         uploads = _uploads(aws, ObjectArgs.check({"name": found["name"], **given}), fingerprint)
-        objects = Objects(aws, found["bucket"], found["name"])
-        _check_overwrite(aws, _differences(objects, uploads, found), False, adopt)
-        if found["name"] not in uploads and not found["folder"]:
+        _check_overwrite(aws, _differences(_objects_of(aws, found), uploads, found), adopt)
+        if (keys := _digest_of(uploads)) != mark_of(found, "keys"):
             # This comes first, or a killed run would leave objects that no later one looks for.
-            _store(aws, found | {"folder": True}, Overwrite=True)
-            found = self.until(aws, found, check=lambda it: it["folder"])
+            is_folder = found["folder"] or found["name"] not in uploads
+            marks = found["marks"] | {"keys": keys}
+            _store(aws, found | {"folder": is_folder, "marks": marks}, Overwrite=True)
+            found = self.until(aws, found, check=lambda it: mark_of(it, "keys") == keys)
         return self._put(aws, found, uploads)
 
     @operation("DeleteObject", "ssm:DeleteParameter", destroys="find_to_delete")
@@ -265,7 +288,7 @@ class S3Object(AwsKind[ObjectArgs]):
         return found and self.delete_and_wait(aws, found)
 
     def delete_and_wait(self, aws: Account, found: Resource) -> Resource:
-        Objects(aws, found["bucket"], found["name"]).delete(self.with_details(aws, found)["keys"])
+        _objects_of(aws, found).delete(self.with_details(aws, found)["keys"])
 
         def is_sure(error: Any) -> bool:
             """NotFound means "deleted" only once the parameter is too old to be missed."""
@@ -287,7 +310,7 @@ class S3Object(AwsKind[ObjectArgs]):
 
     def _put(self, aws: Account, found: Resource, uploads: Mapping[str, Upload]) -> Resource:
         """Pages go after what they may link to, and nothing is deleted until all is there."""
-        objects = Objects(aws, found["bucket"], found["name"])
+        objects = _objects_of(aws, found)
         work = _differences(objects, uploads, found)
         keys = [*work["added"], *work["changed"]]
         for key in sorted(keys, key=lambda it: uploads[it].content_type.startswith("text/html")):
@@ -305,8 +328,37 @@ def _parts(url: str) -> tuple[str, str]:
     return bucket, name.strip("/") or "/"
 
 
+def _url_of(aws: Account, arn: Arn, given: str) -> str:
+    if elsewhere := arn.elsewhere(aws):
+        raise InputError(f"{given} {elsewhere}. Correct it, `region` or `profile`.")
+    if arn.region or not arn.match(r"s3:[^/]+/.*"):
+        raise InputError(f"{given} is not the ARN of any object. Give one, or a key.")
+    return f"s3://{arn.resource}"
+
+
 def _path(bucket: str, name: str) -> str:
     return f"{_PATH}/{digest(name)}/{digest(bucket)}"
+
+
+def _home(aws: Account, found: Resource | None = None) -> str:
+    """The mark is preferred, since an account that has no STS goes by its access key."""
+    return mark_of(found or {}, "home") or digest(aws.account(), aws.region)
+
+
+def _objects_of(aws: Account, found: Resource) -> Objects:
+    return Objects(aws, found["bucket"], found["name"], _home(aws, found))
+
+
+def _digest_of(keys: Iterable[str]) -> str:
+    return digest(sorted(keys))
+
+
+def _is_one_file(reader: Reader, wanted: ObjectArgs) -> bool:
+    """A source that cannot be read is reported later, and only if it is needed."""
+    if wanted.source:
+        with contextlib.suppress(InputError):
+            return not reader.cloud.host.source(wanted.source, "source").is_folder
+    return wanted.contents is not None
 
 
 def _store(aws: Account, found: Resource, **params: Any) -> None:
@@ -345,22 +397,28 @@ def _fingerprint(uploads: Mapping[str, Upload]) -> str:
 def _differences(
     objects: Objects, uploads: Mapping[str, Upload], found: Resource | None = None
 ) -> Resource:
-    """Return the keys to write and to delete, and those to write that are not ours."""
+    """
+    Return the keys to write and to delete, and those to write that are not ours.
+
+    Of these, a key that the state has put before has drifted. The others are ``taken``.
+    """
     heads = objects.heads(objects.name not in uploads or bool(found and found["folder"]))
     own = {key for key, head in heads.items() if objects.is_own(key, head)}
     there = sorted(uploads.keys() & heads.keys())
+    foreign = [key for key in there if key not in own]
+    put_before = found and mark_of(found, "keys")
+    is_drift = put_before in (_digest_of(uploads), _digest_of({*own, *foreign}))
     return {
         "added": sorted(uploads.keys() - heads.keys()),
         "changed": [key for key in there if key not in own or not uploads[key].is_in(heads[key])],
         "deleted": sorted(own - uploads.keys()),
-        "foreign": [key for key in there if key not in own],
-        "contested": [key for key in there if objects.is_another_states(key, heads[key])],
+        "foreign": foreign,
+        "taken": [it for it in foreign if not is_drift or objects.is_another_states(it, heads[it])],
     }
 
 
-def _check_overwrite(aws: Account, work: Resource, is_new: bool, adopt: bool) -> None:
-    """Once a state has its place, what somebody writes over one of its keys is drift."""
-    if (refused := work.get("foreign" if is_new else "contested")) and not adopt:
+def _check_overwrite(aws: Account, work: Resource, adopt: bool) -> None:
+    if (refused := work.get("taken")) and not adopt:
         raise InputError(
             f"The bucket already holds {', '.join(_some(refused))}, which this state did not put. "
             "Use another name or, to overwrite that, set `adopt: True`."

@@ -72,11 +72,17 @@ class Upload:
         return total.hexdigest()
 
     @property
+    def size(self) -> int:
+        return len(self.content) if isinstance(self.content, bytes) else self.content.stat().st_size
+
+    @property
     def headers(self) -> Reply:
         return without_none({"ContentType": self.content_type, "CacheControl": self.cache_control})
 
     def is_in(self, head: Reply) -> bool:
-        same_content = head["Metadata"].get(_CONTENT) == self.sha256
+        """An editor that keeps the metadata leaves the digest, so the size is compared too."""
+        same_size = head.get("ContentLength", self.size) == self.size
+        same_content = same_size and head["Metadata"].get(_CONTENT) == self.sha256
         return same_content and self.headers.items() <= head.items()
 
 
@@ -87,6 +93,8 @@ class Objects:
     aws: Account
     bucket: str
     name: str
+    home: str
+    """Stands for the state's account and region. A bucket can be reached from others too."""
 
     @property
     def prefix(self) -> str:
@@ -114,12 +122,10 @@ class Objects:
         metadata = {_OWNER: self._owner(key), _CONTENT: upload.sha256}
         self.aws.memo.pop(self._memo_key(key), None)
         with upload.open() as file:
-            size = file.seek(0, io.SEEK_END)
-            file.seek(0)
-            if size <= PART_SIZE:
+            if upload.size <= PART_SIZE:
                 self._call("put_object", key, Body=file.read(), Metadata=metadata, **upload.headers)
                 return
-            part_size = max(PART_SIZE, size // _MOST_PARTS + 1)
+            part_size = max(PART_SIZE, upload.size // _MOST_PARTS + 1)
             parts = iter(functools.partial(file.read, part_size), b"")
             self._put_in_parts(key, parts, {"Metadata": metadata, **upload.headers})
 
@@ -163,7 +169,7 @@ class Objects:
         return reply
 
     def _owner(self, key: str) -> str:
-        return f"{digest(self.bucket, key)}.{digest(self.name)}"
+        return f"{digest(self.bucket, key)}.{digest(self.name, self.home)}"
 
     def _memo_key(self, key: str) -> tuple[str, ...]:
         return ("aws_s3_object.head", self.bucket, key)

@@ -49,7 +49,7 @@ def test_a_folder_follows_its_source(cloud, s3, run, folder, name, prefix):
     cloud.calls.clear()
     planned = run(name, source=str(folder), test=True).changes
     assert run(name, source=str(folder)).ok().changes == planned
-    assert cloud.writes() == ["PutObject", "DeleteObjects"]
+    assert cloud.writes() == ["PutParameter", "PutObject", "DeleteObjects"]
     assert held(s3) == {f"{prefix}index.html": "new", f"{prefix}a b+é.txt": "a b+é.txt"}
 
 
@@ -75,6 +75,48 @@ def test_it_overwrites_what_others_put_only_with_adopt(s3, run, folder):
     run("www/own.txt", contents="another state's").ok()
     (folder / "own.txt").write_text("the folder's")
     assert "www/own.txt" in run(source=str(folder)).failures["it"]
+
+
+def test_a_new_file_does_not_overwrite_a_strangers_object(s3, run, folder):
+    run(source=str(folder)).ok()
+    s3.put_object(Bucket="site", Key="www/photo.png", Body=b"a user's")
+    (folder / "photo.png").write_text("ours")
+    assert "www/photo.png" in run(source=str(folder)).failures["it"]
+    assert held(s3)["www/photo.png"] == "a user's"
+    run(source=str(folder), adopt=True).ok()
+    # From now on it is drift, also in a run that removes another file.
+    s3.put_object(Bucket="site", Key="www/photo.png", Body=b"edited")
+    (folder / "index.html").unlink()
+    run(source=str(folder)).ok()
+    assert held(s3)["www/photo.png"] == "ours"
+
+
+def test_a_namesake_in_another_region_owns_none_of_the_objects(s3, run, folder):
+    run(source=str(folder), stack="blue").ok()
+    before, elsewhere = held(s3), {"region": "eu-west-1", "stack": "green"}
+    assert "adopt: True" in run(source=str(folder), **elsewhere).failures["it"]
+    run(source=str(folder / "js"), **elsewhere).ok()
+    run(function=ABSENT, **elsewhere).ok()
+    assert held(s3) == before
+
+
+def test_an_edit_that_keeps_the_metadata_is_drift(s3, run):
+    run(contents="declared").ok()
+    head = s3.head_object(Bucket="site", Key="www")
+    kept = {key: head[key] for key in ("Metadata", "ContentType")}
+    s3.put_object(Bucket="site", Key="www", Body=b"edited", **kept)
+    run(contents="declared").ok()
+    assert held(s3) == {"www": "declared"}
+
+
+def test_a_protected_folder_keeps_a_file_that_has_left(s3, run, folder):
+    run(source=str(folder), protect=True).ok()
+    (folder / "index.html").unlink()
+    assert "protect: False" in run(source=str(folder)).failures["it"]
+    assert "www/index.html" in held(s3)
+    removed = run(source=str(folder), protect=False).ok()["it"]["removed"]
+    assert [each["id"] for each in removed] == ["www/index.html"]
+    assert "www/index.html" not in held(s3)
 
 
 def test_a_file_becomes_a_folder_and_back(s3, run, folder):
@@ -130,6 +172,8 @@ def test_a_saved_plan_puts_no_other_content(s3, infra, folder, tmp_path):
         ("a", {"source": "salt://nowhere"}, "no file was found"),
         ("a", {"contents": "None"}, "not set"),
         ("/", {"contents": "b"}, "Only a folder"),
+        ("logs/", {"contents": ""}, "Only a folder"),
+        ("images/", {"source": __file__}, "Only a folder"),
     ],
 )
 def test_bad_input_fails_before_any_write(cloud, run, name, given, said):
