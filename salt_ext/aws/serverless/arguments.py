@@ -22,7 +22,7 @@ def _as_text(given: Any) -> Any:
     for key, value in given.items():
         if value is None:
             raise ValueError(f'`{key}` is null. Set it or, for no value, write ""')
-        if not isinstance(value, str | int | Mapping):
+        if isinstance(value, bool) or not isinstance(value, str | int | Mapping):
             raise ValueError(f"YAML did not read `{key}` as text; put it in quotes")
     return {key: str(it) if isinstance(it, int) else it for key, it in given.items()}
 

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import io
+import re
 import stat
 import zipfile
 from dataclasses import dataclass
@@ -34,6 +35,23 @@ def archive(source: Source) -> bytes:
             f"The file {source.given} is not a zip. Give a zip, or the folder that holds the code."
         )
     return content
+
+
+def check_handler(source: Source, runtime: str, handler: str) -> None:
+    """Lambda accepts code that lacks its handler, and then fails every invocation."""
+    if not source.is_folder or not runtime.startswith(("python", "nodejs", "ruby")):
+        return
+    module = _stem(handler.removeprefix("/var/task"))
+    names = {_stem(each.removeprefix("node_modules/")) for each in source.files}
+    if module not in names and not handler.startswith("/opt/"):
+        raise InputError(
+            f"The `handler` {handler} needs `{module}` at the top of {source.given}, which lacks "
+            "it. Correct `source` or `handler`."
+        )
+
+
+def _stem(path: str) -> str:
+    return re.split(r"[./]", path.lstrip("./"))[0]
 
 
 def sha256(content: bytes) -> str:

@@ -23,6 +23,7 @@ from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import HIDDEN, Changes, Plan, Step, change
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, digest, mark_of, without_none
+from salt_ext.core.sources import Source
 from salt_ext.core.survey import State, Survey
 from salt_ext.core.values import Flag, Many, Name
 
@@ -33,6 +34,7 @@ _SETTINGS = (
 _CODE = ("source", "code_sha256", "image", "architecture")
 _NETWORK = ("ec2:DescribeSecurityGroups", "ec2:DescribeSubnets", "ec2:DescribeVpcs")
 _UPDATE_STATES = {"InProgress": "Updating", "Failed": "UpdateFailed"}
+_PATHS = {"PYTHONPATH", "NODE_PATH", "RUBYLIB", "AWS_LAMBDA_EXEC_WRAPPER"}
 _BUSY = ("Pending", "Updating")
 
 
@@ -190,6 +192,7 @@ class Function(NamedKind[FunctionArgs]):
         wanted = hidden.from_pillar(reader.cloud.host, wanted, "environment")
         if wanted.source and not code.InS3.parse(wanted.source):
             source = reader.cloud.host.source(wanted.source, "source")
+            _check_handler(source, wanted, found or {})
             content = _checked(code.archive(source), wanted)
             if len(content) > self.largest_zip:
                 raise InputError(
@@ -471,6 +474,14 @@ def _checked(content: bytes, wanted: FunctionArgs) -> bytes:
             f"{wanted.code_sha256}. Its files have changed since that was taken."
         )
     return content
+
+
+def _check_handler(source: Source, wanted: FunctionArgs, found: Resource) -> None:
+    """A layer, or a search path in a variable, may bring the handler from elsewhere."""
+    will_be = found | wanted.given("runtime", "handler", "layers")
+    variables = found.get("variables", ()) if wanted.environment is None else wanted.environment
+    if will_be.get("handler") and not will_be.get("layers") and _PATHS.isdisjoint(variables):
+        code.check_handler(source, will_be.get("runtime") or "", will_be["handler"])
 
 
 def _network(wanted: FunctionArgs, found: Resource) -> dict[str, list[str]]:

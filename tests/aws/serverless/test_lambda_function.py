@@ -87,6 +87,17 @@ def test_code_is_deployed_when_its_content_changes(cloud, api, folder, run):
     assert deployed(cloud) == {"app.py": "one", "more.py": "two"}
 
 
+def test_code_that_lacks_its_handler_is_not_deployed(cloud, folder, run):
+    run().ok()
+    (folder / "src").mkdir()
+    (folder / "app.py").rename(folder / "src" / "app.py")
+    assert "needs `app`" in run(handler=None, runtime=None).failures["job"]
+    assert deployed(cloud) == {"app.py": "one"}
+    run(handler="src/app.run").ok()
+    run(environment={"PYTHONPATH": "/var/task/src"}).ok()
+    assert deployed(cloud) == {"src/app.py": "one"}
+
+
 def test_a_zip_in_s3_is_deployed_in_the_run_that_puts_it(cloud, highstate, job, tmp_path):
     cloud.aws("s3").create_bucket(Bucket="builds")
     sls = {
@@ -115,8 +126,8 @@ def test_an_image_needs_a_replace_to_follow_a_zip(api, run):
 
 def test_no_value_of_the_environment_is_shown(cloud, salt, infra, run, caplog):
     caplog.set_level("DEBUG", "salt_ext")
-    said = [run(environment={"KEY": SECRET, "DEBUG": False, "EMPTY": ""}).ok()]
-    assert held(cloud).environment_vars == {"KEY": SECRET, "DEBUG": "False", "EMPTY": ""}
+    said = [run(environment={"KEY": SECRET, "PORT": 80, "EMPTY": ""}).ok()]
+    assert held(cloud).environment_vars == {"KEY": SECRET, "PORT": "80", "EMPTY": ""}
     changed = {"environment": {"KEY": f"{SECRET}-2"}}
     cloud.refuse("UpdateFunctionConfiguration", "InvalidParameterValueException", message=SECRET)
     said += [run(test=True, **changed), refused := run(**changed), run(**changed).ok()]
@@ -211,6 +222,8 @@ def test_the_export_changes_nothing(cloud, infra, highstate, run):
         ({"image": "example.test/job:1"}, "leave out `source`"),
         ({"timeout": 30}, "`function_timeout`"),
         ({"code_sha256": "other"}, "has the digest"),
+        ({"handler": "code.app.run"}, "needs `code` at the top"),
+        ({"environment": {"DEBUG": True}}, "in quotes"),
         ({"environment": {"KEY": None}}, "is null"),
         ({"environment": {"KEY": "None"}}, "not set"),
         ({"environment": {"KEY": "x" * 5000}}, "4096"),
