@@ -102,7 +102,8 @@ class _Function(Function):
         elif not left:
             return plan
         changes = change("staging_bucket", self._bucket, None) if left else {}
-        plan.steps.append(Step(f"{_BUCKET}.delete", {**named, "delete_data": True}, changes))
+        arguments, ends = {**named, "delete_data": True}, [(_BUCKET, self._bucket)]
+        plan.steps.append(Step(f"{_BUCKET}.delete", arguments, changes, ends=ends))
         return plan
 
 

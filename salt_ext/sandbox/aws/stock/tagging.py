@@ -80,11 +80,12 @@ def _resources(context: Context) -> Iterator[TaggedResource]:
 def _get_resources(context: Context) -> Json:
     params = context.params
     matches, arns = make_tag_matcher(params.get("TagFilters")), params.get("ResourceARNList")
+    # An ARN is listed once. If Cloud Control and its own service both hold it, the service counts.
+    by_arn = {it.arn: it for it in _resources(context) if it.tags}
     found = [
         {"ResourceARN": it.arn, "Tags": [{"Key": k, "Value": v} for k, v in it.tags.items()]}
-        for it in sorted(_resources(context), key=lambda it: it.arn)
-        if it.tags
-        and matches(it.tags)
+        for it in sorted(by_arn.values(), key=lambda it: it.arn)
+        if matches(it.tags)
         and match_resource_type(it.resource_type, params.get("ResourceTypeFilters"))
         and (not arns or it.arn in arns)
     ]
