@@ -15,6 +15,8 @@ from saltfactories.plugins.event_listener import EventListener
 # google-auth reads this when it is imported.
 os.environ["NO_GCE_CHECK"] = "true"
 
+from google.auth.crypt import RSASigner
+
 from salt_ext.core import clock as core_clock
 from salt_ext.sandbox import FastClock, Sandbox, Unkindness
 from tests.support import gate, permissions
@@ -38,6 +40,8 @@ def _less_overhead():
     """Debug records and the collector's walks through Salt and moto cost a fifth of the time."""
     logging.root.setLevel(logging.WARNING)
     gc.set_threshold(50_000, 20, 100)
+    # Checking the sandbox's one private key takes longer than most calls.
+    RSASigner.from_string = functools.cache(RSASigner.from_string)
 
 
 @pytest.fixture(scope="session")

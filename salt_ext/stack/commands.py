@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from salt.exceptions import SaltException, SaltSystemExit
@@ -179,6 +180,9 @@ def _fire(config: Config, data: Report) -> None:
     """Send the drift event on the master's bus, if a master is running."""
     import salt.utils.event
 
+    # With no daemon there is no socket, and Salt would keep trying it for a whole second.
+    if config.get("ipc_mode") != "tcp" and not any(Path(config["sock_dir"]).glob("*pull.ipc")):
+        return
     try:
         if config.get("__role") == "minion":
             # A minion's daemon passes the event on to its master, if it has one.
@@ -188,5 +192,5 @@ def _fire(config: Config, data: Report) -> None:
         with salt.utils.event.get_master_event(config, config["sock_dir"], listen=False) as bus:
             bus.fire_event(data, DRIFT_EVENT)
     except Exception as error:
-        # With no master daemon there is no bus, and the exit code still tells.
+        # The exit code still tells.
         log.info("The event %s was not sent: %s", DRIFT_EVENT, error)

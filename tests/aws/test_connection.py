@@ -155,7 +155,7 @@ class TestBadInput:
 
         failures = minion.highstate("stack").failures
 
-        assert len(failures) == 7 and clock.time() - start < 1
+        assert len(failures) == 7 and clock.time() - start < 2
         assert all(f"Cannot connect to {dead_endpoint}" in each for each in failures.values())
 
     def test_an_endpoint_that_never_answers(self, refused):

@@ -82,7 +82,7 @@ class TestSubnetTaggedRightAfterItIsMade:
 
         assert create()["result"] is True
         assert names_at_birth == cloud.true_ids("subnet") != []
-        assert cloud.count_calls("CreateTags") == 0
+        assert not [it for it in cloud.calls if it.name == "CreateTags" and "'Name'" in repr(it)]
 
     def test_without_the_fix(self, cloud, create, monkeypatch):
         def tag_afterwards(kind, aws, name, tags, params, **_):

@@ -71,6 +71,7 @@ def test_no_other_error_is_retried(cloud, salt, code, status):
     assert len(cloud.calls) == 1
 
 
+@pytest.mark.orderly
 def test_the_profile_sets_tries_first_delay_and_growth_and_pauses_have_jitter(cloud, salt):
     cloud.refuse("DescribeAutoScalingGroups", "Throttling", times=ALWAYS)
     profile, rounds = {"retry_tries": 4, "retry_delay": 1, "retry_growth": 3}, []

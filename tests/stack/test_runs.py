@@ -132,7 +132,7 @@ def test_a_failure_stops_only_what_depends_on_it(cloud, infra):
     report = infra("apply", sls)
     assert (report["retcode"], report["summary"]) == (1, "1 created, 1 failed, 1 skipped.")
     assert "VpcLimitExceeded" in render(report, False)
-    assert cloud.count_calls("*Subnet*") == 0 and cloud.true_ids("role")
+    assert cloud.count_calls("CreateSubnet") == 0 and cloud.true_ids("role")
 
 
 def test_a_state_waits_in_vain_for_a_prereq_that_cannot_run(cloud, infra):

@@ -2,6 +2,7 @@
 
 import re
 
+from salt_ext.aws.autoscaling.asg.roll import Roll
 from salt_ext.core import gate
 
 DELETES = re.compile(
@@ -14,6 +15,20 @@ DELETES = re.compile(
     r"|clc\.delete_server|tpu\.delete_\w+"
 )
 """The providers' calls that delete a whole resource, or the data in one."""
+
+
+_UNDOES = {
+    "clc.delete_server": "clc.create_server",
+    "tpu.delete_queued_resource": "tpu.create_queued_resource",
+}
+"""A create that has failed removes what it has made, which no plan could have named."""
+
+
+def _deletes_a_resource(call, earlier):
+    is_scaling_policy = (call.service, call.name) == ("autoscaling", "DeletePolicy")
+    is_undoing = _UNDOES.get(call.name) in (each.name for each in earlier)
+    is_delete = call.took_effect and DELETES.fullmatch(call.name)
+    return is_delete and not is_scaling_policy and not is_undoing
 
 
 def _has_passed(call, losses):
@@ -34,6 +49,12 @@ def watch(cloud, minion, monkeypatch):
         passed.append(loss := check(*arguments))
         return loss
 
+    def end_surplus(*arguments, end=Roll._end_surplus):
+        """A roll gives back the capacity that it has added. Only then is it known who goes."""
+        ended = end(*arguments)
+        passed.extend(gate.Loss("aws_instance", {"id": each}) for each in ended)
+        return ended
+
     def watched(run, label):
         def watching(first, /, *args, **kwargs):
             calls, start, before = cloud.calls, len(cloud.calls), len(passed)
@@ -42,14 +63,15 @@ def watch(cloud, minion, monkeypatch):
             finally:
                 bypassed.update(
                     f"{label(first)}: {each.name}"
-                    for each in calls[start:]
-                    if each.took_effect and DELETES.fullmatch(each.name)
+                    for position, each in enumerate(calls[start:], start)
+                    if each.write and _deletes_a_resource(each, calls[start:position])
                     if not _has_passed(each, passed[before:])
                 )
 
         return watching
 
     monkeypatch.setattr(gate, "_checked", checked)
+    monkeypatch.setattr(Roll, "_end_surplus", end_surplus)
     monkeypatch.setattr(
         minion._state, "call", watched(minion._state.call, "{state}.{fun}".format_map)
     )

@@ -355,7 +355,9 @@ class Bucket(NamedKind[BucketArgs]):
     def data(self, aws: Account, bucket: Found) -> str | None:
         """Return in words what a delete of the bucket would lose, or None."""
         page = self.call(aws, "list_object_versions", bucket, MaxKeys=1)
-        return "its objects" if page.get("Versions") or page.get("DeleteMarkers") else None
+        # A page may be empty and still not be the last.
+        is_empty = not any(map(page.get, ("Versions", "DeleteMarkers", "IsTruncated")))
+        return None if is_empty else "its objects"
 
     @operation("DeleteObject", "DeleteObjectVersion", destroys="find_to_delete")
     def delete(self, aws: Account, name: Name, delete_data: Flag = False) -> Resource | None:

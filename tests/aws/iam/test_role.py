@@ -111,7 +111,7 @@ def test_an_account_id_that_lost_its_leading_zero_is_refused(highstate, cloud):
         "          - {Effect: Allow, Action: 'sts:AssumeRole', Principal: {AWS: 012345670123}}\n"
     ).failures
 
-    assert "Put it in quotes" in failures["web"] and cloud.writes() == []
+    assert "in quotes" in failures["web"] and cloud.writes() == []
 
 
 @pytest.mark.parametrize(

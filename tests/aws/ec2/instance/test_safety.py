@@ -193,7 +193,8 @@ class TestOwnership:
         converge(PRESENT, "web", adopt=True, **blue)
         assert "warnings" not in unchanged(PRESENT, "web", **blue)
 
-        green = apply(PRESENT, "web", adopt=True, **blue | {"stack": "green"})["instance_ids"]
+        assert "`adopt: blue`" in refused(PRESENT, "web", adopt=True, **blue | {"stack": "green"})
+        green = apply(PRESENT, "web", **blue | {"stack": "green"})["instance_ids"]
         assert len({*ids, *green}) == 2 * len(ids)
         assert apply(ABSENT, "web", **blue)["result"]
         assert cloud.true_ids("instance") == green
