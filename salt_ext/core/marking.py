@@ -175,7 +175,7 @@ def _keeps_a_record(
 ) -> bool:
     """Return whether to bring the record up to date, though no other mark changes."""
     has_record = record_keys(found.get("marks") or {})
-    if not (wanted.stack or has_record) or found.get("can_be_marked") is False:
+    if not (wanted.stack or wanted.adopt or has_record) or found.get("can_be_marked") is False:
         return False
     record = Record.of(found)
     if record == record.for_resource(found):

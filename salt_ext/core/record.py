@@ -71,9 +71,11 @@ class Record:
     def for_resource(self, resource: Resource) -> "Record":
         """Return this record, naming ``resource`` as the one that it belongs to."""
         incarnation = resource.get("incarnation")
+        # The token cannot tell a Spot instance from its copy, since EC2 may send one of its own.
+        token_tells = resource.get("token_is_own") and not resource.get("spot")
         return replace(
             self,
-            identity=None if resource.get("token_is_own") else _short(resource["id"]),
+            identity=None if token_tells else _short(resource["id"]),
             incarnation=_short(incarnation) if incarnation else self.incarnation,
         )
 

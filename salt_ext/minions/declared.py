@@ -47,6 +47,9 @@ class Declared:
             try:
                 for machine in self._machines(node):
                     earlier = found.get(machine.id, machine)
+                    if machine.is_unclaimed != earlier.is_unclaimed:
+                        # Only the state that owns the machine has a say.
+                        machine = earlier = earlier if machine.is_unclaimed else machine
                     found[machine.id] = replace(
                         machine,
                         group=machine.group or earlier.group,
@@ -61,13 +64,18 @@ class Declared:
         return list(found.values())
 
     def _machines(self, node: Node) -> Iterator[Machine]:
-        for aws, each in self._selected(node):
+        for aws, each, is_unclaimed in self._selected(node):
             if node.declaration.kind == _INSTANCE:
                 by_id = each["id"] == node.declaration.name or bool(node.low.get("instance_ids"))
-                yield Machine(aws, each, expected=bool(node.low.get("minion")), named_by_id=by_id)
+                expected = bool(node.low.get("minion"))
+                found = [Machine(aws, each, expected=expected, named_by_id=by_id)]
             else:
                 ids = [member["id"] for member in active(each)]
-                yield from machines.members(aws, each, ids, self._launches_minions(node))
+                found = machines.members(aws, each, ids, self._launches_minions(node))
+            if is_unclaimed:
+                # A stack may use a namesake that is nobody's, but does not vouch for it.
+                found = [replace(it, is_unclaimed=True) for it in found if it.expected]
+            yield from found
 
     def _launches_minions(self, group: Node) -> bool:
         return yes_or_no(group.low.get("wait_for_highstate")) is True or any(
@@ -77,7 +85,8 @@ class Declared:
             if each.declaration.kind in _SOURCES and each.declaration.may_be_near(group.declaration)
         )
 
-    def _selected(self, node: Node) -> list[tuple[Any, Resource]]:
+    def _selected(self, node: Node) -> list[tuple[Any, Resource, bool]]:
+        """Return the state's resources, each with its account and whether it lacks the stack."""
         kind, scope = registry.kind(node.declaration.kind), self._engine.scope
         host, run = SaltHost(scope), run_of(scope)
         names = ("name", "region", "exact_count", *kind.selectors)
@@ -91,5 +100,4 @@ class Declared:
             found = planner.to_manage(
                 kind, Reader(run, aws, wanted.connection(), batched=False), wanted
             )
-        # A stack may use a namesake that is nobody's, but does not vouch for it.
-        return [(aws, it) for it in found if wanted.stack in (None, mark_of(it, "stack"))]
+        return [(aws, it, wanted.stack not in (None, mark_of(it, "stack"))) for it in found]

@@ -19,14 +19,7 @@ if TYPE_CHECKING:
 Outcome = Literal["accepted", "unchanged", "removed", "waiting", "silent", "refused", "failed"]
 
 EVENT = "salt_ext/infra/minion/{id}/{what}"
-_NOT_OURS = (
-    "is not enrolled, because salt-ext did not make {}; if it is yours, apply its state with "
-    "`adopt: True`"
-)
-_UNPROVEN = (
-    "is not enrolled, because its salt-ext tags may be a copy; if it is yours, apply its state "
-    "with `adopt: True` under a `stack`, or give its id in `instance_ids`"
-)
+_UNPROVEN = "is not enrolled, because {}; if it is yours, apply its state with `adopt: True`"
 _MISSING_FOR = 300.0
 """EC2 lists a terminated instance only briefly, but it can also miss a live one for a moment."""
 _CONSOLE_EVERY = 15.0
@@ -71,15 +64,18 @@ class Enrolment:
         return standings
 
     def _judge(self, machine: Machine, offered: dict[str, set[str | None]]) -> Standing:
+        owner = "its group" if machine.group else "it"
+        if machine.is_unclaimed:
+            return self._refuse(machine, _UNPROVEN.format(f"{owner} belongs to no stack"))
         if not machine.is_ours:
-            return self._refuse(machine, _NOT_OURS.format("its group" if machine.group else "it"))
+            return self._refuse(machine, _UNPROVEN.format(f"salt-ext did not make {owner}"))
         record = self.ledger.get(machine.id)
         if record and record.key in offered.get("accepted", ()):
             self._refresh(machine.aws, record, machine.pillar)
             return _standing(machine, "unchanged")
         # Only now, so that a minion which an earlier release has enrolled stays enrolled.
-        if not machine.is_proven:
-            return self._refuse(machine, _UNPROVEN)
+        if not (machine.is_proven or self._has_enrolled_member(machine.group)):
+            return self._refuse(machine, _UNPROVEN.format(f"our tags on {owner} may be a copy"))
         if "rejected" in offered:
             return self._refuse(machine, "has a rejected key; delete that to let it ask again")
         if not offered:
@@ -103,6 +99,13 @@ class Enrolment:
             why = "has not asked with the key that it published, and another key has claimed its id"
             return self._refuse(machine, why, "waiting")
         return _standing(machine, "accepted") if self._test else self._accept(machine, key)
+
+    def _has_enrolled_member(self, group: Resource | None) -> bool:
+        """Return whether it is the same group that we enrolled before, though it has no record."""
+        if not group:
+            return False
+        records = (self.ledger.get(each["id"]) for each in group["instances"])
+        return any(each and each.pillar["group"] == group["name"] for each in records)
 
     def _not_asking(self, machine: Machine) -> Standing:
         """Return what the console says of a machine that has not asked the master."""

@@ -28,9 +28,10 @@ class Sweep:
 def sweep(enrolment: Enrolment, declared: Declared) -> Sweep:
     done = Sweep()
     alive = declared.machines(done.errors)
+    up = {each.id for each in alive if each.is_up and not each.is_unclaimed}
     for aws in declared.accounts:
         try:
-            done.standings += enrolment.prune(aws, {each.id for each in alive if each.is_up})
+            done.standings += enrolment.prune(aws, up)
         except CloudError as error:
             done.errors.append(f"No key was removed: {error}")
     done.standings += enrolment.admit(alive)

@@ -28,6 +28,8 @@ class Machine:
     """The files give it a bootstrap, so its minion is waited for."""
     named_by_id: bool = False
     """The files give its id, which no other machine can take."""
+    is_unclaimed: bool = False
+    """Its state has a stack, and it or its group belongs to none."""
 
     @property
     def id(self) -> str:
@@ -46,7 +48,7 @@ class Machine:
     @property
     def is_proven(self) -> bool:
         """Whether more than tags, which anybody can copy, shows that it is ours."""
-        return bool(self.named_by_id or self.group) or is_proven(self.instance)
+        return self.named_by_id or is_proven(self.group or self.instance)
 
     @property
     def pillar(self) -> dict[str, Any]:

@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+import shlex
+import subprocess
 import sys
 
 import pytest
@@ -12,6 +14,7 @@ from tests.support.servers import LOOPBACK, free_port, serving
 
 ID, OLD_ID = "i-0123456789abcdef0", "i-0fedcba9876543210"
 KEY, ID_FILE = "/etc/salt/pki/minion/minion.pub", "/etc/salt/minion.d/salt-ext-id.conf"
+PRIVATE_KEY = "/etc/salt/pki/minion/minion.pem"
 PUBLISHED = console_line(ID, key("machine")).replace("\r", "")
 SYSTEMCTL = f"""echo "$1" >> $ROOT/service
 mkdir -p $ROOT/etc/salt/pki/minion && cd $ROOT/etc/salt/pki/minion
@@ -56,14 +59,36 @@ def last_line(box):
     return box.console.splitlines()[-1]
 
 
+def may_start(box):
+    """Judge our addition to the minion's unit as systemd would."""
+    text = box.path("/etc/systemd/system/salt-minion.service.d/salt-ext.conf").read_text()
+    unit = dict(line.split("=", 1) for line in text.splitlines() if "=" in line)
+    assert unit["After"] == "cloud-config.target", "the minion could start before the boot hook"
+    check = subprocess.run(shlex.split(unit["ExecStartPre"].replace("$$", "$")))
+    return check.returncode == 0 and not os.path.exists(unit["ConditionPathExists"].lstrip("!"))
+
+
+def test_systemd_holds_the_minion_back_until_the_id_is_the_machines_own(cloud, launch, box):
+    data = data_of(cloud, launch())
+    box.early_boot(data)
+    assert not may_start(box)
+    assert box.first_boot(data) == 0 and may_start(box)
+
+    # An image of it is launched without our user data.
+    box.write("/var/lib/cloud/data/instance-id", f"{OLD_ID}\n")
+    assert not may_start(box)
+
+
 def test_an_images_id_and_key_are_gone_before_the_minion_may_start(cloud, launch, box):
     data = data_of(cloud, launch(SCRIPT))
     box.write(KEY, key("image"))
+    box.write(PRIVATE_KEY, "the image's")
     box.write(ID_FILE, f"id: {OLD_ID}\n")
 
     box.early_boot(data)
 
-    assert not box.path(KEY).exists() and box.path(ID_FILE).read_text() == f"id: {ID}\n"
+    assert not box.path(KEY).exists() and not box.path(PRIVATE_KEY).exists()
+    assert box.path(ID_FILE).read_text() == f"id: {ID}\n"
     assert box.first_boot(data) == 0 and box.path("/own").read_text() == "grüß\n"
     assert box.boot(data) == 0
     assert box.console.endswith(PUBLISHED * 2) and box.console.count("minion-key") == 2

@@ -10,6 +10,7 @@ from salt_ext.minions.watch import Watch
 from salt_ext.salt_io import compat
 from salt_ext.salt_io.master import Master
 from salt_ext.stack.text import render
+from tests.minions.boot import user_data
 from tests.minions.office import console_line, key
 from tests.stack.support import add_instance, forget_records
 from tests.support.minion import state
@@ -105,7 +106,7 @@ def test_only_live_machines_of_the_files_and_the_stack_count(cloud, infra, offic
     good, stopped, ended = up(3, stack="shop")
     add_instance(ec2, cloud.image, {"Name": "db", "salt-ext:stack": "shop"})
     add_instance(ec2, cloud.image, {"Name": "web", "salt-ext:stack": "other"})
-    add_instance(ec2, cloud.image, {"Name": "web"})
+    unclaimed = add_instance(ec2, cloud.image, {"Name": "web"})
     office.boot()
     ec2.stop_instances(InstanceIds=[stopped])
     ec2.terminate_instances(InstanceIds=[ended])
@@ -115,7 +116,9 @@ def test_only_live_machines_of_the_files_and_the_stack_count(cloud, infra, offic
     assert (outcomes(enroll(test=True)), office.keys()) == ({good: "accepted"}, {})
     assert enroll()["retcode"] == 0
     assert list(office.keys()) == [good] and len(office.keys("minions_pre")) == 5
-    assert outcomes(infra("enroll", servers(cloud, stack="new"), timeout=0)) == {}
+    report = infra("enroll", servers(cloud, stack="new"), timeout=0)
+    assert (report["retcode"], outcomes(report)) == (1, {unclaimed: "refused"})
+    assert "it belongs to no stack" in render(report, False) and list(office.keys()) == [good]
 
 
 def test_a_namesake_that_was_launched_by_hand_gets_no_key_and_no_pillar(
@@ -158,6 +161,26 @@ def test_a_copy_of_our_tags_gets_no_key(cloud, office, up, enroll, left_out, mor
     assert office.keys() == {}
 
 
+@pytest.mark.parametrize("spot", [False, True])
+def test_an_apply_does_not_vouch_for_a_spot_copy_of_a_machine_that_has_ended(
+    cloud, infra, office, up, spot
+):
+    more = {"stack": "shop"} | ({"spot": True} if spot else {})
+    (ours,), ec2 = up(**more), cloud.aws("ec2")
+    tags = {it["Key"]: it["Value"] for it in instance_of(cloud, ours)["Tags"]}
+    like_ours = {
+        "UserData": user_data(cloud, ours),
+        "InstanceMarketOptions": {"MarketType": "spot"},
+    }
+    copy = add_instance(ec2, cloud.image, tags, **like_ours)
+    ec2.terminate_instances(InstanceIds=[ours])
+    office.boot()
+
+    report = infra("apply", servers(cloud, **more), enroll=True)
+
+    assert (outcomes(report), office.keys()) == ({copy: "refused"}, {})
+
+
 def test_marks_without_a_record_keep_a_minion_and_enrol_none_until_an_apply(
     cloud, infra, office, enroll
 ):
@@ -182,8 +205,9 @@ def test_a_machine_that_the_files_name_by_its_id_is_enrolled(cloud, infra, offic
     assert office.keys() == {named: key(named)}
 
 
+@pytest.mark.parametrize("tags", [[], [{"Key": "salt-ext:token", "Value": "copied"}]], ids=len)
 def test_the_members_of_a_group_that_was_made_by_hand_are_enrolled_once_it_is_adopted(
-    cloud, infra, office
+    cloud, infra, office, tags
 ):
     data = {"ImageId": cloud.image, "InstanceType": "t3.micro"}
     cloud.aws("ec2").create_launch_template(LaunchTemplateName="web", LaunchTemplateData=data)
@@ -193,6 +217,7 @@ def test_the_members_of_a_group_that_was_made_by_hand_are_enrolled_once_it_is_ad
         AvailabilityZones=["us-east-1a"],
         MinSize=1,
         MaxSize=1,
+        Tags=[each | {"PropagateAtLaunch": False} for each in tags],
     )
     (member,) = cloud.true_ids("instance")
     office.boot()
@@ -202,6 +227,23 @@ def test_the_members_of_a_group_that_was_made_by_hand_are_enrolled_once_it_is_ad
     assert (outcomes(report), office.keys()) == ({member: "refused"}, {})
     infra.ok("apply", {"web": state("aws_asg.present", adopt=True)}, enroll=True)
     assert office.keys() == {member: key(member)}
+
+
+def test_a_group_without_a_record_still_grows_while_it_has_an_enrolled_member(
+    cloud, infra, office, enroll
+):
+    launch = {"image": cloud.image, "instance_type": "t3.micro", "minion": MINION}
+    group = {"launch_template": "web", "zones": ["us-east-1a"], "min_size": 1, "max_size": 2}
+    web = state("aws_launch_template.present", **launch) | state("aws_asg.present", **group)
+    with office.booting():
+        infra.ok("apply", {"web": web}, enroll=True)
+    scaling, named = cloud.aws("autoscaling"), {"ResourceType": "auto-scaling-group"}
+    scaling.delete_tags(Tags=[named | {"ResourceId": "web", "Key": "salt-ext:record"}])
+    scaling.set_desired_capacity(AutoScalingGroupName="web", DesiredCapacity=2)
+    office.boot()
+
+    assert sorted(outcomes(enroll()).values()) == ["accepted", "unchanged"]
+    assert sorted(office.keys()) == cloud.true_ids("instance")
 
 
 def test_what_cannot_be_enrolled_is_named_and_left(cloud, office, up, enroll):

@@ -3,6 +3,7 @@
 import contextlib
 import subprocess
 import threading
+import time
 
 from tests.minions.boot import user_data
 from tests.support.servers import LOOPBACK
@@ -49,9 +50,11 @@ def running(site, image, disk, instance_id):
     )
 
     def feed_console():
+        began = time.monotonic()
         for line in process.stdout:
             site.cloud.write_console(instance_id, text := line.decode(errors="replace"))
-            print(instance_id, ascii(text.rstrip()), flush=True)
+            seconds = time.monotonic() - began
+            print(f"{instance_id} {seconds:4.0f}s {text.rstrip()!a}", flush=True)
 
     feeder = threading.Thread(target=feed_console, daemon=True)
     feeder.start()

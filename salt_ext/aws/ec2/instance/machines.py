@@ -17,6 +17,7 @@ from salt_ext.core import registry
 from salt_ext.core.errors import Blocked, InputError, ProviderError
 from salt_ext.core.finder import not_found
 from salt_ext.core.operation import operation
+from salt_ext.core.record import Record
 from salt_ext.core.resource import Resource, digest
 from salt_ext.core.values import Flag, Lower, Many, Name
 
@@ -118,7 +119,7 @@ class Machines(Ec2Kind[InstanceArgs]):
                 if each.get("Ebs", {}).get("VolumeId")
             },
             "restart_pending": RESTART in found["marks"],
-            "token_is_own": _token_is_own(item, found["token"]),
+            "token_is_own": _token_is_own(item, found),
         }
 
     def chosen(self, aws: Account, name: str | None, ids: Sequence[str] | None) -> list[Resource]:
@@ -278,19 +279,20 @@ class Machines(Ec2Kind[InstanceArgs]):
         return instances
 
 
-def _token_is_own(item: Reply, token: str | None) -> bool | None:
+def _token_is_own(item: Reply, found: Resource) -> bool | None:
     """
-    Return whether the launch that ``token`` stands for made this instance, or None if unknown.
+    Return whether the launch that its tags name made this instance, or None if unknown.
 
     EC2 keeps a launch's client token on its instances, and a copy of their tags does not bring that
     along. Of a user's own `client_token`, the tag holds the digest.
     """
-    if not token or not (sent := item.get("ClientToken")):
+    if not (token := found["token"]) or not (sent := item.get("ClientToken")):
         return None
     if token in (sent, digest(sent)):
         return True
     # EC2 may launch a Spot instance on its own behalf, with a client token of its own.
-    return None if item.get("InstanceLifecycle") == "spot" else False
+    asked = Record.of(found).created_with
+    return None if found["spot"] and (not asked or "spot" in asked) else False
 
 
 def _check_selector(name: str | None, ids: Sequence[str] | None) -> None:
