@@ -123,6 +123,19 @@ def test_a_script_that_never_ends_is_named_and_one_that_reboots_stops_nothing(cl
     assert box.console.endswith(PUBLISHED)
 
 
+def test_a_key_that_comes_late_is_awaited_aloud_and_published(cloud, launch, box):
+    """A minion makes no key while its master's name does not resolve."""
+    box.write("/bin/systemctl", "#!/bin/sh\n")
+    box.write("/late.pub", key("machine"))
+    box.path(KEY).parent.mkdir(parents=True)
+    after_400 = f'echo >> slept; [ "$(wc -l < slept)" -lt 400 ] || cp late.pub $ROOT{KEY}'
+    box.write("/bin/sleep", f"#!/bin/sh\n{after_400}\n")
+
+    assert box.first_boot(data_of(cloud, launch())) == 0
+
+    assert box.console.endswith(f"makes its key once minion.master resolves\n{PUBLISHED}")
+
+
 @needs_curl
 @pytest.mark.parametrize(
     ("version", "image", "installed"),

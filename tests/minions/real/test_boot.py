@@ -23,7 +23,8 @@ PATIENCE = 1500
 ROLE = "/etc/role: {file.managed: [contents: {{ pillar['infra']['name'] }}]}"
 COUNT_UNROUTABLE = "awk '/^Ip: [0-9]/ {print $13}' /proc/net/snmp"
 """Prints the kernel's counter OutNoRoutes, which a request to a metadata address would raise."""
-INSTALLER = "exit 7\n"
+INSTALLER = "[ -e /srv/salt.tar ] || exit 7; tar -xPf /srv/salt.tar\n"
+"""Puts back the Salt that a script has taken out of the image, and otherwise fails."""
 # The guest serves that installer to itself, after a reboot that cuts the first boot short.
 SERVES_AND_REBOOTS = f"""#!/bin/sh
 printf '{INSTALLER}' > /srv/install.sh
@@ -37,6 +38,18 @@ systemctl enable mirror
 reboot
 sleep 600
 """
+REMOVES_SALT = f"""#!/bin/sh
+printf '{INSTALLER}' > /srv/install.sh
+systemctl disable salt-minion
+tar -cPf /srv/salt.tar --remove-files /usr/local/bin/salt-minion /etc/systemd/*/salt-minion.service
+systemctl daemon-reload
+systemd-run python3 -m http.server -b 127.0.0.1 -d /srv 8000
+"""
+STARTS_SALT = """#!/bin/sh
+systemctl start salt-minion
+echo "start exited with $?" > /dev/console
+poweroff
+"""
 
 
 class RealSite(Site):
@@ -46,7 +59,7 @@ class RealSite(Site):
     def finish(self, process, timeout=PATIENCE + 300):
         return super().finish(process, timeout)
 
-    def launch(self, name, own=None, **minion):
+    def launch(self, name, own=None, enrols=True, **minion):
         """Apply a state, and return the id of its instance."""
         config = {"master_port": self.ports["ret_port"], "publish_port": self.ports["publish_port"]}
         installer = {
@@ -55,7 +68,8 @@ class RealSite(Site):
         }
         minion |= {"master": guest.MASTER, "config": config, "installer": installer}
         machine = {"image": self.cloud.image, "instance_type": "t3.micro", "user_data": own}
-        sls = self.sls_name({name: state("aws_instance.present", minion=minion, **machine)})
+        machine |= {"minion": minion} if enrols else {}
+        sls = self.sls_name({name: state("aws_instance.present", **machine)})
         assert (done := self.run("infra.apply", sls)).code == 0, done
         (instance_id,) = self.cloud.true_ids("instance", name=name)
         return instance_id
@@ -71,10 +85,13 @@ class RealSite(Site):
         assert done.code == 0, done
         return done.data[minion_id]
 
+    def console(self, instance_id):
+        reply = self.cloud.aws("ec2").get_console_output(InstanceId=instance_id, Latest=True)
+        return reply.get("Output", "")
+
     def published(self, instance_id):
         """Return the keys on the console, one for each boot."""
-        reply = self.cloud.aws("ec2").get_console_output(InstanceId=instance_id, Latest=True)
-        lines = (each.split() for each in reply.get("Output", "").splitlines())
+        lines = (each.split() for each in self.console(instance_id).splitlines())
         return [minion_keys.normal(it[2]) for it in lines if it[:1] == ["salt-ext-minion-key"]]
 
     def logins(self):
@@ -135,3 +152,19 @@ def test_the_installer_runs_after_a_users_reboot_and_its_failure_is_reported(sit
     assert (code, outcome) == (1, "failed")
     assert "failed to install Salt 3006.9 in 6 tries: the installer exited with 7" in comment
     assert site.logins() == []
+
+
+def test_salt_is_installed_and_stays_down_on_a_copy_that_is_launched_without_minion(site, disk):
+    web = site.launch("web", REMOVES_SALT)
+    with guest.running(site, IMAGE, disk, web) as machine:
+        assert site.enroll() == (0, "accepted", "")
+        assert "waiting for the installer of Salt" in site.console(web)
+        assert site.ask(web, "cmd.run", "systemctl is-enabled salt-minion") == "enabled"
+        site.ask(web, "cmd.run", "systemd-run --on-active=10 systemctl poweroff")
+        machine.wait(PATIENCE)
+
+    copy, earlier = site.launch("copy", STARTS_SALT, enrols=False), site.logins()
+    with guest.running(site, IMAGE, disk, copy) as machine:
+        machine.wait(PATIENCE)
+
+    assert "start exited with 1" in site.console(copy) and site.logins() == earlier

@@ -61,6 +61,7 @@ END
 
 # It runs before the user's scripts at every boot, and once more after them at the first. So a
 # script that reboots the machine, or an installer that has failed, is made good by the next boot.
+# The wait for the key outlasts the time for which DNS remembers that the master's name is missing.
 _START = f"""\
 grep -qsx "id: $id" $id_file && [ -e "$scripts_ran" ] || exit 0
 fail() {{ say failed "$*"; exit 1; }}
@@ -97,7 +98,8 @@ if [ -e $pending ] || ! command -v salt-minion > /dev/null; then
 fi
 waited=0
 until grep -qs 'END PUBLIC KEY' $key; do
-  [ $((waited += 1)) -le 300 ] || fail "to get a key from salt-minion"
+  [ $waited != 0 ] || say waiting "for salt-minion, which makes its key once minion.master resolves"
+  [ $((waited += 1)) -le 3600 ] || fail "to get a key from salt-minion; check minion.master"
   sleep 1
 done
 printf '\\n{KEY_MARKER} %s %s\\n' "$id" "$(grep -v -e ----- $key | tr -d '\\r\\n')" >> /dev/console
