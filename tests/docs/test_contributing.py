@@ -26,6 +26,9 @@ def build(project):
             path.parent.mkdir()
             (path.parent / "__init__.py").write_text('"""A service."""\n')
         path.write_text(code)
+    (witness,) = re.findall(r"```text\n(.*?)```", PAGE, re.S)
+    path = project / "tests/kinds/witnesses/data.py"
+    path.write_text(path.read_text().replace("WITNESSES = {\n", f"WITNESSES = {{\n{witness}"))
 
 
 @pytest.mark.sweep
@@ -43,4 +46,4 @@ def test_the_walk_through_gives_a_kind_that_keeps_the_contract(tmp_path):
     )
 
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "aws_event_bus is not in tests/kinds/witnesses" in done.stdout
+    assert " passed" in done.stdout and "not in tests/kinds/witnesses" not in done.stdout
