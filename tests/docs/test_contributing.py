@@ -21,7 +21,8 @@ def build(project):
     for name, code in re.findall(r"```python\n# (\S+)\n(.*?)```", PAGE, re.S):
         path = project / name
         if path.exists():
-            code = path.read_text().replace("_KINDS = (\n", f"_KINDS = (\n    {code}")
+            opening = code.partition("    ...,")[0]
+            code = path.read_text().replace("_KINDS = (\n", opening)
         elif not path.parent.exists():
             path.parent.mkdir()
             (path.parent / "__init__.py").write_text('"""A service."""\n')

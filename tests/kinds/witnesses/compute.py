@@ -172,6 +172,7 @@ WITNESSES = {
             "tags": "mapping(Tags)",
         },
         edit("max_session_duration", "update_role", MaxSessionDuration=3600),
+        "[RoleName, Arn]",
     ),
     "aws_iam_policy": Witness(
         "iam",

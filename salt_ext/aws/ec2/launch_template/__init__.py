@@ -60,7 +60,9 @@ class LaunchTemplate(Functions):
         self, reader: Reader, wanted: TemplateArgs, matches: list[Resource]
     ) -> list[Resource]:
         """Return each template with its declared version's settings, if others were added."""
-        return [self._declared(reader, it) if it["foreign_versions"] else it for it in matches]
+        # The read that has just shown a new tag or mark holds no version.
+        whole = self.read_details(reader.cloud, matches)
+        return [self._declared(reader, it) if it["foreign_versions"] else it for it in whole]
 
     def _declared(self, reader: Reader, found: Resource) -> Resource:
         pinned = [
