@@ -1,8 +1,10 @@
 """The runner `infra`, without a salt-run."""
 
+import contextlib
 from unittest import mock
 
 import salt.config
+import salt.fileserver
 import salt.loader
 import salt.payload
 
@@ -27,6 +29,15 @@ class Infra(Minion):
         ):
             report = commands.answer(getattr(commands, command), self.opts, names, kwargs)
         return salt.payload.loads(salt.payload.dumps(report))
+
+    @contextlib.contextmanager
+    def with_roots(self, roots):
+        """Serve other folders. Salt's file server keeps the roots that it was last loaded with."""
+        try:
+            with mock.patch.dict(self.opts, file_roots=roots):
+                yield
+        finally:
+            salt.fileserver.Fileserver(self.opts).envs()
 
     def ok(self, command, *sls, **kwargs):
         report = self(command, *sls, **kwargs)

@@ -12,7 +12,6 @@ import re
 import shlex
 import shutil
 from dataclasses import dataclass, field
-from unittest import mock
 
 from salt_ext.sandbox import Faults
 from salt_ext.sandbox.cloud import ALWAYS
@@ -335,7 +334,7 @@ def trial(cloud, minion, infra, seed):
     history = History(cloud, minion, infra, seed)
     roots = {name: [str(it)] for name, it in history.folders.items()}
     try:
-        with mock.patch.dict(infra.opts, file_roots=roots):
+        with infra.with_roots(roots):
             history.live()
             history.take_down()
     except AssertionError as error:

@@ -1,6 +1,5 @@
 """Accidents of a stack: in a prune, and under the lock."""
 
-from unittest import mock
 
 from salt_ext.sandbox import Faults
 from tests.support.minion import EXAMPLES
@@ -23,7 +22,7 @@ def _prune(cloud, minion, infra, write):
 
     def prune():
         # Beside the examples, which declare them too, the orphans would be held back.
-        with mock.patch.dict(infra.opts, file_roots={"base": [str(infra.states)]}):
+        with infra.with_roots({"base": [str(infra.states)]}):
             return infra.ok("apply", kept, prune=True, confirm=True, delete_data=True, **BLUE)
 
     if not minion.killed(cloud, "*", prune, when=is_write, skip=write):
