@@ -128,12 +128,19 @@ def test_up_at_rest_and_down(moto, salt_call, example):
 def test_the_service_by_infra(moto, salt_call):
     infra, before = SaltRun(salt_call), held(moto)
 
-    infra.ok("apply", "service")
+    infra.ok("apply", "service", stack="shop")
 
-    assert Counter(kind for kind, _ in held(moto) - before) == Counter(MADE["service"].split())
+    whole = held(moto)
+    assert Counter(kind for kind, _ in whole - before) == Counter(MADE["service"].split())
     check_service(moto)
-    assert infra.ok("apply", "service")["summary"] == "25 unchanged."
+    assert infra.ok("apply", "service", stack="shop")["summary"] == "25 unchanged."
 
-    infra.ok("destroy", "service", confirm=True, delete_data=True)
+    text = (EXAMPLES / "service.sls").read_text()
+    salt_call.write("service.sls", re.sub(r"^shop-s3-endpoint:\n(?: .*\n)+", "", text, flags=re.M))
+    infra.ok("apply", "service", stack="shop", prune=True)
+
+    assert [kind for kind, _ in whole - held(moto)] == ["endpoint"]
+
+    infra.ok("destroy", "service", stack="shop", confirm=True, delete_data=True)
 
     assert held(moto) == before
