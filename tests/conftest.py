@@ -4,6 +4,7 @@ import functools
 import gc
 import logging
 import os
+import signal
 import sys
 import time
 
@@ -42,6 +43,12 @@ def _less_overhead():
     gc.set_threshold(50_000, 20, 100)
     # Checking the sandbox's one private key takes longer than most calls.
     RSASigner.from_string = functools.cache(RSASigner.from_string)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _ctrl_c_arrives():
+    """A shell starts a background job with SIGINT ignored, and its children inherit that."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
