@@ -10,7 +10,7 @@ from salt_ext.aws.control.resource import AnyResource
 from salt_ext.aws.ec2.launch.bootstrap import ENROLMENT
 from salt_ext.aws.policy_documents import Grant, Policy, documents
 from salt_ext.core import registry
-from salt_ext.core.resource import Resource, Where
+from salt_ext.core.resource import Resource, Where, mark_of
 
 CREDENTIALS = ("AWS_ACCESS_KEY_ID", "AWS_PROFILE")
 VARIABLES = (*CREDENTIALS, "AWS_DEFAULT_REGION", "AWS_REGION")
@@ -29,8 +29,9 @@ def machines(aws: Account, region: str, where: Where) -> Iterator[Resource]:
 
 
 def stack_names(aws: Account) -> set[str]:
-    """Return the stacks that have resources of Cloud Control types, which no listing shows."""
-    return ledger.stack_names(aws)
+    """Return the stacks that have S3 objects or Cloud Control types, which no survey shows."""
+    objects = registry.kind("aws_s3_object").find(aws)
+    return ledger.stack_names(aws) | {name for it in objects if (name := mark_of(it, "stack"))}
 
 
 def tagged_arns(aws: Account) -> list[str]:

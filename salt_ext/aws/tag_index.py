@@ -13,15 +13,13 @@ from salt_ext.aws import tagging
 from salt_ext.aws.arguments import chunks
 from salt_ext.aws.client import Account
 from salt_ext.aws.failures import DENIED
-from salt_ext.core import clock, replies
+from salt_ext.core import replies
 from salt_ext.core.errors import ProviderError
 from salt_ext.core.parallel import in_parallel
 from salt_ext.core.resource import Resource, is_ours
 
 ACTION = "tag:GetResources"
 """The IAM action that a kind which uses the index adds to its ``reads``."""
-_KEPT_FOR = 10.0
-"""Long enough for one pass over all kinds. The writes of other processes are not counted."""
 _WORTH_IT = 10
 """Fewer resources get their tags from their own service, which does not trail."""
 _MOST_ARNS = 100
@@ -62,13 +60,9 @@ def owned(aws: Account, stack: str, service: str) -> dict[str, Resource]:
     """
     Return by ARN the ``token``, ``tags`` and ``marks`` of a stack's resources in this region.
 
-    ``service`` is as an ARN spells it. One listing serves all kinds, until something is written.
+    ``service`` is as an ARN spells it. Where replies are shared, one listing serves all kinds.
     """
-    key = ("tag_index", stack, len(aws.writes))
-    until, index = aws.memo.get(key, (0.0, None))
-    if index is None or clock.now() > until:
-        index = _read(aws, TagFilters=[{"Key": f"{tagging.OURS}stack", "Values": [stack]}])
-        aws.memo[key] = clock.now() + _KEPT_FOR, index
+    index = _read(aws, TagFilters=[{"Key": f"{tagging.OURS}stack", "Values": [stack]}])
     return {arn: fields for arn, fields in index.items() if arn.split(":")[2] == service}
 
 

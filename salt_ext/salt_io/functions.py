@@ -37,6 +37,9 @@ F = TypeVar("F", bound=Function)
 INTERNAL = "Internal: only salt-ext's own states call this, and a release may change it."
 _NAMED = Parameter.POSITIONAL_OR_KEYWORD
 
+_ANY_STACK = "*"
+"""The default of ``stack``. The mine and ``module.run`` pass each default, and null is refused."""
+
 
 def adopt(function: F, scope: Scope, name: str, text: str) -> F:
     """Make ``function`` a member of the module of ``scope``, since Salt exposes no other."""
@@ -112,7 +115,7 @@ class _Exposed:
         if self._is_gated:
             defaults.setdefault("delete_data", False)
         if self._takes_stack:
-            defaults["stack"] = None
+            defaults["stack"] = _ANY_STACK
         defaults |= dict.fromkeys(self._connection)
         named = (Parameter(name, _NAMED, default=value) for name, value in defaults.items())
         rest = (Parameter(name, Parameter.VAR_KEYWORD) for name in self._keywords)
@@ -130,7 +133,9 @@ class _Exposed:
         if self._is_gated and "delete_data" not in self.own:
             given.pop("delete_data", None)
         stack = _stack_in(given) if self._takes_stack else None
-        given = self._converted({k: v for k, v in given.items() if not (stack and k == "stack")})
+        if self._takes_stack:
+            given.pop("stack", None)
+        given = self._converted(given)
         cloud = SaltHost(self._scope).connect(self._module, **where)
         try:
             if stack:
@@ -208,9 +213,9 @@ def _ref(scope: Scope, kind: Kind[Any, Any]) -> Function:
 
 def _stack_in(given: Mapping[str, Any]) -> str | None:
     """Return the argument ``stack``. An empty one must not come to mean every stack."""
-    if "stack" in given and given["stack"] is None:
+    if (name := given.get("stack", _ANY_STACK)) is None:
         raise InputError("Bad arguments: `stack` is empty. Give it a value, or leave it out.")
-    stack: str | None = _convert("stack", StackName, given.get("stack"))
+    stack: str | None = None if name == _ANY_STACK else _convert("stack", StackName, name)
     return stack
 
 

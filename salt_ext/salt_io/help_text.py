@@ -55,7 +55,7 @@ _PARAMETERS = {
     "rule": "A rule, written like an entry of the state's `ingress`.",
     "rules": "Rules, written like the state's `ingress`.",
     "source": "A path or a `salt://` URL.",
-    "stack": "Only what this stack owns.",
+    "stack": "Only what this stack owns. `*` means any stack, or none.",
     "strategy": "`rolling`, or `refresh` for AWS's own instance refresh.",
     "subnet": "The name or the id of a subnet.",
     "suspend": "The processes to suspend.",

@@ -36,6 +36,12 @@ def test_get_and_list_take_a_stack(vpcs, salt):
 
 
 @pytest.mark.slow
+def test_the_mine_and_module_run_may_pass_each_default(vpcs, apply):
+    result = apply("module.run", "both", **{"aws_vpc.list": [{"names": "main"}]})
+
+    assert {each["id"] for each in result["changes"]["aws_vpc.list"]} == set(vpcs.values())
+
+
 def test_a_ref_leads_only_into_the_stack_that_it_names(cloud, infra, vpcs):
     infra.ok("apply", VPC, stack="app", adopt=True)
     own = "main: {aws_vpc.present: [cidr_block: 10.0.0.0/16]}"

@@ -49,7 +49,7 @@ def test_any_type_gets_what_its_handlers_call(cloud, infra):
     report = live_under_its_policies(cloud, infra, "function")
     assert {"lambda:CreateFunction", "iam:PassRole"} <= actions(report["policy"])
     assert {it for it in actions(report["read_only_policy"]) if it.startswith("lambda:")} == {
-        *("lambda:GetFunction", "lambda:GetPolicy", "lambda:ListFunctions")
+        *("lambda:GetFunction", "lambda:GetPolicy", "lambda:ListFunctions", "lambda:ListTags")
     }
     by_id = {"AWS::Lambda::Function|job": state("aws_resource.absent")}
     removing = actions(infra.ok("policy", by_id)["policy"])

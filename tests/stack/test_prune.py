@@ -190,7 +190,9 @@ def test_no_part_is_an_orphan_and_every_kind_is_pruned(cloud, infra, example):
     report = infra.ok("plan", anchor, "part", **BLUE)
     assert (report["orphans"], report["notes"]) == ([], [])
     infra.write("part.sls", "")
-    infra.ok("apply", anchor, "part", prune=True, confirm=True, delete_data=True, **BLUE)
+    # Beside the examples, which declare them too, the orphans would be held back.
+    with infra.with_roots({"base": [str(infra.states)]}):
+        infra.ok("apply", anchor, "part", prune=True, confirm=True, delete_data=True, **BLUE)
     assert cloud.leftovers() == before
 
 

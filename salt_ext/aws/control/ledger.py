@@ -91,8 +91,7 @@ def entry_of(aws: Account, resource_id: str) -> Entry | None:
         Name=_entry_path(resource_id),
         done=lambda error: error.code == "ParameterNotFound" or _can_do_without(aws, error),
     )
-    value = reply.get("Parameter", {}).get("Value")
-    return _entry(json.loads(value)) if value else None
+    return _entry(json.loads(reply["Parameter"]["Value"])) if reply else None
 
 
 def pointers(aws: Account, type_name: str, name: str | None = None) -> list[Pointer]:

@@ -39,13 +39,13 @@ def read_properties(aws: Account, schema: Schema, identifier: str) -> Json | Non
     reply = aws.api(SERVICE).get_resource(TypeName=schema.type, Identifier=identifier, done=MISSING)
     if not reply:
         return None
-    description = reply.get("ResourceDescription", {})
+    description = reply["ResourceDescription"]
     # A handler may take only the name from an ARN, and answer with a namesake in this account.
     arns = set(filter(spelling.is_arn, identifier.split("|")))
     arns -= set(description.get("Identifier", identifier).split("|"))
     if not all(is_local(aws, each) for each in arns):
         return None
-    return dict(readable(schema.root, json.loads(description.get("Properties") or "{}")))
+    return dict(readable(schema.root, json.loads(description["Properties"] or "{}")))
 
 
 def stamps_of(schema: Schema, held: Json) -> dict[str, str]:

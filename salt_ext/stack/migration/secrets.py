@@ -33,7 +33,8 @@ def found_in(native: Native) -> Iterator[tuple[Path, Any]]:
         if path[0] in _PARTLY_SECRET:
             hidden = len(path) > 1 and bool(_KEY.search(str(path[-1])))
         else:
-            hidden = path[0] in fields and not fields[path[0]].repr
+            is_switch = len(path) > 1 and str(value).lower() in ("true", "false")
+            hidden = path[0] in fields and not fields[path[0]].repr and not is_switch
         if hidden or _IN_URL.search(str(value)):
             yield path, value
 

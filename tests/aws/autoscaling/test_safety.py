@@ -55,10 +55,9 @@ def test_a_namesake_in_another_vpc_and_its_source_are_left_alone(cloud, infra, s
     infra.ok("apply", blue)
     before = cloud.leftovers(), group_of(cloud, "app")
 
-    never_built = infra.ok("destroy", green, confirm=True)
-    assert "left alone" in str(never_built)
+    assert infra.outcomes("destroy", green, confirm=True)["app"] == "left"
     assert infra.outcomes("apply", green)["app"] == "failed"
-    infra.ok("destroy", green, confirm=True)
+    assert infra.outcomes("destroy", green, confirm=True)["app"] == "left"
 
     assert (cloud.leftovers(), group_of(cloud, "app")) == before
     infra.ok("destroy", blue, confirm=True)

@@ -54,4 +54,5 @@ def test_up_at_rest_changed_and_down(cloud, control, salt_call):
     assert [{"Key": "team", "Value": "web"} in each for each in tags()] == [True, True]
     run("absent")
     assert tags() == []
-    assert cloud.writes() == []
+    assert set(cloud.writes()) == {"PutParameter", "DeleteParameter"}, "only the ledger is here"
+    assert cloud.leftovers() == []
