@@ -29,6 +29,12 @@ def is_aws_key(key: str | None) -> bool:
     return (key or "").rpartition(":")[2] == AWS_KEY
 
 
+def arn_of(aws: Account, name: str) -> str | None:
+    """Return the ARN that a new topic will have, or None if the account's id is unknown."""
+    arn = f"arn:{aws.partition}:sns:{aws.region}:{aws.account()}:{name}"
+    return arn if _TOPIC_ARN.fullmatch(arn) else None
+
+
 def entry(arn: str, key: str | None) -> Resource:
     """Return an item of :data:`LISTING`."""
     return {"id": arn, "name": arn, "key": key or None}

@@ -3,7 +3,7 @@
 import dataclasses
 import json
 from collections.abc import Iterator, Sequence
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, cast
 
 from pydantic import model_validator
 
@@ -19,7 +19,7 @@ from salt_ext.core.details import detail
 from salt_ext.core.fields import Api, Grants
 from salt_ext.core.operation import Found, operation
 from salt_ext.core.parallel import in_parallel
-from salt_ext.core.plan import Changes, Step, change, plain
+from salt_ext.core.plan import Changes, Plan, Step, change, plain
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource
 from salt_ext.core.survey import State, Survey
@@ -154,6 +154,18 @@ class Topic(NamedKind[TopicArgs]):
 
     def planned(self, wanted: TopicArgs) -> Resource:
         return super().planned(wanted) | {"encrypted": bool(_key(wanted, {}))}
+
+    def finish(self, reader: Reader, wanted: TopicArgs, plan: Plan) -> Plan:
+        """Give a new encrypted topic its ARN, by which a dry run's later states check its key."""
+        for index, step in enumerate(plan.steps):
+            if step.action != "create" or not _key(wanted, {}):
+                continue
+            if arn := publishers.arn_of(cast(Account, reader.cloud), wanted.name):
+                key = plain(_key(self.resolve(reader, wanted, None), {}))
+                makes = [(kind, each | {"arn": arn}) for kind, each in step.makes]
+                makes.append((publishers.LISTING, publishers.entry(arn, key)))
+                plan.steps[index] = dataclasses.replace(step, makes=makes)
+        return super().finish(reader, wanted, plan)
 
     def plan_delete(self, reader: Reader, wanted: TopicArgs, found: Resource) -> Iterator[Step]:
         yield dataclasses.replace(self.delete_step(found), note="Its subscriptions go with it.")

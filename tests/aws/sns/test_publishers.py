@@ -63,6 +63,25 @@ def test_a_topic_under_your_key_needs_the_service_in_that_keys_policy(publish, s
     assert publish({"kms_key": "shop"}, {"policy": key_policy(service)}) is None
 
 
+@pytest.mark.parametrize("topic", [{"encrypted": True}, {"kms_key": "shop"}])
+def test_a_plan_foresees_the_failure_of_a_new_topic(highstate, publish, topic):
+    highstate({"shop": state("aws_kms_key.present")}).ok()
+    assert "Nothing would arrive" in publish(topic)
+
+
+def test_a_new_topic_may_have_a_new_key_that_lets_the_service_in(publish, service):
+    assert publish({"kms_key": "shop"}, {"policy": key_policy(service)}) is None
+
+
+def test_a_plan_follows_a_reference_to_a_new_topic(salt, highstate, service):
+    arn = salt("aws_sns_topic.ref", "alerts", "arn")
+    sls = {
+        "alerts": state("aws_sns_topic.present", encrypted=True),
+        "publisher": {"cloudwatch": alarm, "s3": bucket}[service](arn),
+    }
+    assert "Nothing would arrive" in highstate(sls, test=True).failures["publisher"]
+
+
 def test_credentials_that_may_not_read_the_topic_still_manage_an_alarm(cloud, highstate):
     denied = cloud.refuse("GetTopicAttributes", "AuthorizationError", status=403, times=100)
 
