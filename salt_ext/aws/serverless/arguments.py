@@ -14,6 +14,11 @@ from salt_ext.core.fields import Api, Grants, Hidden, Ref, Required
 from salt_ext.core.values import Count, Flag, Many, Name, NotUnset, Text, Word
 
 _LARGEST_ENVIRONMENT = 4096
+_RESERVED = {
+    *("AWS_REGION", "AWS_DEFAULT_REGION", "LAMBDA_TASK_ROOT", "LAMBDA_RUNTIME_DIR"),
+    *("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"),
+}
+"""The reserved names that users often give. Lambda refuses the rarer ones itself."""
 
 
 def _as_text(given: Any) -> Any:
@@ -32,6 +37,8 @@ def _allowed(variables: dict[str, str]) -> dict[str, str]:
     for key in variables:
         if not re.fullmatch(r"[A-Za-z]\w+", key, re.ASCII):
             raise ValueError(f"the name {key!r} needs a letter, then letters, digits or _")
+        if key in _RESERVED:
+            raise ValueError(f"Lambda sets {key} itself, so leave it out or use another name")
     text = json.dumps(variables, separators=(",", ":"), ensure_ascii=False)
     if (size := len(text.encode())) > _LARGEST_ENVIRONMENT:
         raise ValueError(f"has {size} bytes, and Lambda allows {_LARGEST_ENVIRONMENT}")

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import io
+import posixpath
 import re
 import stat
 import zipfile
@@ -21,6 +22,12 @@ MARK = "code"
 OLD_TAG = "salt-ext-code"
 """The first half of that mark, as ``boto_lambda`` wrote it through Cloud Control."""
 _UNIX = 3
+_MODULE_ENDINGS = {
+    "python": r"(/__init__)?\.(pyc?|([^/]+\.)?so)",
+    "nodejs": r"(\.[cm]?[jt]s|\.node|/.+)",
+    "ruby": r"\.(rb|so)",
+}
+"""What may follow a module's path in the name of its file, for each family of runtimes."""
 
 
 def archive(source: Source) -> bytes:
@@ -30,28 +37,56 @@ def archive(source: Source) -> bytes:
         content = _zipped(source.files, zipfile.ZIP_STORED)
         if len(content) > LARGEST_UPLOAD:
             content = _zipped(source.files, zipfile.ZIP_DEFLATED)
-    elif not zipfile.is_zipfile(io.BytesIO(content := source.file.read_bytes())):
+        return content
+    try:
+        names = _names_in(content := source.file.read_bytes())
+    except zipfile.BadZipFile:
         raise InputError(
             f"The file {source.given} is not a zip. Give a zip, or the folder that holds the code."
-        )
+        ) from None
+    if not names:
+        raise InputError(f"The zip {source.given} has no files.")
     return content
 
 
-def check_handler(source: Source, runtime: str, handler: str) -> None:
-    """Lambda accepts code that lacks its handler, and then fails every invocation."""
-    if not source.is_folder or not runtime.startswith(("python", "nodejs", "ruby")):
+def check_handler(content: bytes, source: str, runtime: str, handler: str) -> None:
+    """Lambda accepts a zip that lacks its handler, and then fails every invocation."""
+    language = next((each for each in _MODULE_ENDINGS if runtime.startswith(each)), None)
+    if not language or handler.startswith("/opt/"):
         return
-    module = _stem(handler.removeprefix("/var/task"))
-    names = {_stem(each.removeprefix("node_modules/")) for each in source.files}
-    if module not in names and not handler.startswith("/opt/"):
+    names, path = _names_in(content), _plain(handler.removeprefix("/var/task"))
+    folder, slash, last = path.rpartition("/")
+    if "." not in last or (path in names and last.endswith((".py", "js", ".rb"))):
         raise InputError(
-            f"The `handler` {handler} needs `{module}` at the top of {source.given}, which lacks "
-            "it. Correct `source` or `handler`."
+            f"The `handler` {handler} needs a module and a function in it, as in `app.handler`."
         )
+    if language == "python":
+        module = path.rpartition(".")[0].replace(".", "/")
+    else:
+        module = folder + slash + last.partition(".")[0]
+    pattern = re.escape(module) + _MODULE_ENDINGS[language]
+    # A package of Node.js may map its paths freely, and a zip's entry may be a link to a folder.
+    package = f"node_modules/{module.partition('/')[0]}/" if language == "nodejs" else None
+    for name in names:
+        is_in_package = package and name.startswith(package)
+        if re.fullmatch(pattern, name) or is_in_package or f"{module}/".startswith(f"{name}/"):
+            return
+    deeper = sorted((each for each in names if re.fullmatch(f".+/{pattern}", each)), key=len)
+    hint = f" It has {deeper[0]}." if deeper else ""
+    raise InputError(
+        f"The `handler` {handler} needs `{module}` at the top of {source}, which lacks such a "
+        f"module for {runtime}.{hint} Correct `source` or `handler`."
+    )
 
 
-def _stem(path: str) -> str:
-    return re.split(r"[./]", path.lstrip("./"))[0]
+def _names_in(content: bytes) -> list[str]:
+    """Return the paths of a zip's files."""
+    with zipfile.ZipFile(io.BytesIO(content)) as zipped:
+        return [_plain(each.filename) for each in zipped.infolist() if not each.is_dir()]
+
+
+def _plain(path: str) -> str:
+    return posixpath.normpath(path.replace("\\", "/")).lstrip("/")
 
 
 def sha256(content: bytes) -> str:

@@ -23,7 +23,6 @@ from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import HIDDEN, Changes, Plan, Step, change
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource, digest, mark_of, without_none
-from salt_ext.core.sources import Source
 from salt_ext.core.survey import State, Survey
 from salt_ext.core.values import Flag, Many, Name
 
@@ -192,8 +191,8 @@ class Function(NamedKind[FunctionArgs]):
         wanted = hidden.from_pillar(reader.cloud.host, wanted, "environment")
         if wanted.source and not code.InS3.parse(wanted.source):
             source = reader.cloud.host.source(wanted.source, "source")
-            _check_handler(source, wanted, found or {})
             content = _checked(code.archive(source), wanted)
+            _check_handler(content, wanted, found or {})
             if len(content) > self.largest_zip:
                 raise InputError(
                     f"The zip of {source.given} has {len(content) / 2**20:.0f} MB, and Lambda "
@@ -476,12 +475,13 @@ def _checked(content: bytes, wanted: FunctionArgs) -> bytes:
     return content
 
 
-def _check_handler(source: Source, wanted: FunctionArgs, found: Resource) -> None:
+def _check_handler(content: bytes, wanted: FunctionArgs, found: Resource) -> None:
     """A layer, or a search path in a variable, may bring the handler from elsewhere."""
     will_be = found | wanted.given("runtime", "handler", "layers")
     variables = found.get("variables", ()) if wanted.environment is None else wanted.environment
     if will_be.get("handler") and not will_be.get("layers") and _PATHS.isdisjoint(variables):
-        code.check_handler(source, will_be.get("runtime") or "", will_be["handler"])
+        runtime = will_be.get("runtime") or ""
+        code.check_handler(content, str(wanted.source), runtime, will_be["handler"])
 
 
 def _network(wanted: FunctionArgs, found: Resource) -> dict[str, list[str]]:

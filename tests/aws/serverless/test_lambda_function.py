@@ -54,9 +54,10 @@ def deployed(cloud):
         return {name: archive.read(name).decode() for name in archive.namelist()}
 
 
-def zipped(text):
+def zipped(text, names=("app.py",)):
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
-        archive.writestr("app.py", text)
+        for name in names:
+            archive.writestr(name, text)
     return buffer.getvalue()
 
 
@@ -96,6 +97,47 @@ def test_code_that_lacks_its_handler_is_not_deployed(cloud, folder, run):
     run(handler="src/app.run").ok()
     run(environment={"PYTHONPATH": "/var/task/src"}).ok()
     assert deployed(cloud) == {"src/app.py": "one"}
+
+
+@pytest.mark.parametrize(
+    ("runtime", "handler", "names", "said"),
+    [
+        ("python3.13", "app.run", ["code/", "code/app.py"], "It has code/app.py"),
+        ("python3.13", "app.run", ["app.js", "app/notes.txt"], "needs `app`"),
+        ("python3.13", "src/app.run", ["src/main.py"], "needs `src/app`"),
+        ("python3.13", "src.app.run", ["src/__init__.py"], "needs `src/app`"),
+        ("python3.13", "app", ["app.py"], "a module and a function"),
+        ("python3.13", "app.py", ["app.py"], "a module and a function"),
+        ("nodejs22.x", "dist/index.run", ["dist/main.js"], "needs `dist/index`"),
+        ("ruby3.4", "app.run", ["app.py"], "needs `app`"),
+        ("java21", "shop.Job", [], "has no files"),
+    ],
+)
+def test_a_zip_that_cannot_run_is_refused(cloud, run, tmp_path, runtime, handler, names, said):
+    (path := tmp_path / "job.zip").write_bytes(zipped("one", names))
+    assert said in run(source=str(path), runtime=runtime, handler=handler).failures["job"]
+    assert cloud.writes() == []
+
+
+@pytest.mark.parametrize(
+    ("runtime", "handler", "name"),
+    [
+        ("python3.13", "app.run", "./app.py"),
+        ("python3.13", "app.run", "app/__init__.py"),
+        ("python3.13", "app.run", "app.cpython-313-x86_64-linux-gnu.so"),
+        ("python3.13", "src.app.run", "src/app.pyc"),
+        ("python3.13", "src.app.run", "src"),
+        ("python3.13", "/var/task/src/app.run", "src\\app.py"),
+        ("nodejs22.x", "./v1.2/index.jobs.run", "v1.2/index.mjs"),
+        ("nodejs22.x", "lib.run", "lib/index.js"),
+        ("nodejs22.x", "wrapper/exported.run", "node_modules/wrapper/dist/a.js"),
+        ("ruby3.4", "lib/app.Shop::Job.run", "lib/app.rb"),
+        ("provided.al2023", "anything", "bootstrap"),
+    ],
+)
+def test_each_place_of_a_handler_is_accepted(run, tmp_path, runtime, handler, name):
+    (path := tmp_path / "job.zip").write_bytes(zipped("one", [name]))
+    assert not run(source=str(path), runtime=runtime, handler=handler, test=True).failures
 
 
 def test_a_zip_in_s3_is_deployed_in_the_run_that_puts_it(cloud, highstate, job, tmp_path):
@@ -222,8 +264,9 @@ def test_the_export_changes_nothing(cloud, infra, highstate, run):
         ({"image": "example.test/job:1"}, "leave out `source`"),
         ({"timeout": 30}, "`function_timeout`"),
         ({"code_sha256": "other"}, "has the digest"),
-        ({"handler": "code.app.run"}, "needs `code` at the top"),
+        ({"handler": "code.app.run"}, "needs `code/app` at the top"),
         ({"environment": {"DEBUG": True}}, "in quotes"),
+        ({"environment": {"AWS_REGION": "us-east-1"}}, "Lambda sets AWS_REGION itself"),
         ({"environment": {"KEY": None}}, "is null"),
         ({"environment": {"KEY": "None"}}, "not set"),
         ({"environment": {"KEY": "x" * 5000}}, "4096"),
