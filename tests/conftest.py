@@ -19,6 +19,7 @@ os.environ["NO_GCE_CHECK"] = "true"
 from google.auth.crypt import RSASigner
 
 from salt_ext.core import clock as core_clock
+from salt_ext.core import registry
 from salt_ext.sandbox import FastClock, Sandbox, Unkindness
 from tests.support import gate, permissions
 from tests.support.cli import Cli
@@ -135,6 +136,13 @@ def infra(cloud, warm_minion):
     return master
 
 
+@pytest.fixture
+def no_examples(infra):
+    """Take the examples out of the runner's files. A prune holds back what they may declare."""
+    with infra.with_roots({"base": [str(infra.states)]}):
+        yield
+
+
 @pytest.fixture(scope="session")
 def moto_server():
     """An untouched one. It loads AWS's managed policies only when it is asked to."""
@@ -149,6 +157,10 @@ def moto_server():
 def moto(moto_server, cloud, monkeypatch):
     """Makes clients of an empty moto. ``cloud`` gives the fake keys, and turns metadata off."""
     monkeypatch.setenv("AWS_ENDPOINT_URL", moto_server)
+    # A census would ask the sandbox for the orphans of any other provider that has credentials.
+    for provider in ("clc", "gcp"):
+        for name in registry.provider(provider).runner.CREDENTIALS:
+            monkeypatch.delenv(name, raising=False)
     requests.post(f"{moto_server}/moto-api/reset", timeout=60).raise_for_status()
     yield functools.cache(boto3.Session().client)
     assert cloud.calls == [], "a call went to the sandbox"

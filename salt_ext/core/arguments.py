@@ -8,12 +8,13 @@ from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, model_validator
 
-from salt_ext.core.errors import InputError
+from salt_ext.core.errors import InputError, Invalid
 from salt_ext.core.fields import Selector
 from salt_ext.core.resource import without_none
 from salt_ext.core.values import (
     IS_NULL,
     IS_UNSET_TEXT,
+    UNKNOWN,
     UNSET_TEXT,
     Flag,
     LiteralText,
@@ -78,8 +79,10 @@ class Model(BaseModel):
         try:
             return cls.model_validate(given, context=cls)
         except ValidationError as error:
-            names = (str(each["loc"][0]) for each in error.errors() if each["loc"])
-            raise InputError(f"Bad {what}: {explain(error)}.").blaming(names) from None
+            problems = [each for each in error.errors() if each["loc"]]
+            is_certain = any(not is_about(each, UNKNOWN) for each in problems)
+            refusal = (Invalid if is_certain else InputError)(f"Bad {what}: {explain(error)}.")
+            raise refusal.blaming(str(each["loc"][0]) for each in problems) from None
 
     def given(self, *fields: str) -> dict[str, Any]:
         """Return those of ``fields`` that have a value, by name."""
@@ -93,6 +96,15 @@ class Model(BaseModel):
     def but(self: M, **values: Any) -> M:
         """Return a copy that has these values, which are not checked."""
         return self.model_copy(update=values)
+
+
+def is_about(problem: Mapping[str, Any], *stand_ins: str) -> bool:
+    """Return whether pydantic's problem is with a text that stands for a value yet to come."""
+    value = problem["input"]
+    if isinstance(value, list) and all(isinstance(each, str) for each in value):
+        value = " ".join(value)
+    texts = (value if isinstance(value, str) else "", problem["msg"])
+    return any(each in text for each in stand_ins for text in texts)
 
 
 @functools.cache

@@ -1,4 +1,4 @@
-"""One read for many states. It only ever serves the answer "nothing to do"."""
+"""One read for many states. It serves the answer "nothing to do" and dry runs, never a write."""
 
 import itertools
 from collections.abc import Callable, Mapping, Sequence

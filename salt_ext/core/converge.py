@@ -142,6 +142,8 @@ class _State(Generic[W]):
         self.applied: list[Step] = []
         self.changes: list[Changes] = []
         self._writes_before = len(self.cloud.writes)
+        self._is_missing = False
+        """The batch has shown that the resource does not exist."""
 
     @property
     def journal(self) -> Journal:
@@ -157,6 +159,8 @@ class _State(Generic[W]):
             elif plan := self._batched_plan():
                 self.run.history.batch.note_served()
                 return self._report(self._checked(plan), [])
+            elif self.run.test and self._is_missing and (report := self._rehearsed()):
+                return report
         if self.run.test:
             plan = self._checked(self._fresh_plan())
             return self._report(plan, plan.steps)
@@ -250,6 +254,8 @@ class _State(Generic[W]):
         except CloudError:
             # The fault may be another state's. If it is ours, the fresh read meets it again.
             return None
+        creates = any(step.action == "create" for step in plan.steps)
+        self._is_missing = creates and not self._last_reader.subjects
         return None if plan.steps or plan.failure or self._staleness(plan) else plan
 
     def _rehearsed(self) -> StateReturn | None:

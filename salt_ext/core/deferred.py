@@ -17,7 +17,6 @@ from salt_ext.core.errors import InputError
 from salt_ext.core.resource import digest
 
 PREFIX = "salt-ext-ref."
-UNKNOWN = "(known after apply)"
 _PATTERN = re.compile(r"(salt-ext-ref\.(\w+)\.([a-z2-7]+)\.)([0-9a-f]{12})")
 
 

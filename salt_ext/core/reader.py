@@ -41,8 +41,8 @@ class Reader:
         """For the engine. A kind asks the reader's own methods."""
         self.forecasts: list[str] = []
         self.cloud, self._connection, self.batched = cloud, connection, batched
-        self._rehearsed = run.rehearsing and replies.are_shared()
-        """The plan is only a rehearsal, so the batch may serve it even if it has steps."""
+        self._rehearsed = run.test and not batched and replies.are_shared()
+        """The plan will not be applied, so the batch may serve it even if it has steps."""
         self._answers: dict[tuple[str, str], list[Resource]] = {}
         self._of_all_owners: str | None = None
         self.subjects: list[Resource] = []

@@ -10,6 +10,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, WrapValidator
 
 T = TypeVar("T")
 
+UNKNOWN = "(known after apply)"
+"""What a dry run has in the place of a value that only an apply can tell."""
 UNSET_TEXT = "None"
 """What Jinja writes for a value that is not set. YAML reads it as text, and not as a null."""
 IS_UNSET_TEXT = "is the text None, which is what Jinja writes for a key that is not set"

@@ -5,13 +5,14 @@ from typing import Any
 
 from salt_ext.core import registry
 from salt_ext.core.connection import Work
-from salt_ext.core.deferred import UNKNOWN, Reference, references_in, substituted
+from salt_ext.core.deferred import Reference, references_in, substituted
 from salt_ext.core.errors import CloudError, InputError, NotFound
 from salt_ext.core.plan import is_planned
 from salt_ext.core.reader import Reader
 from salt_ext.core.references import Resolver
 from salt_ext.core.resource import Resource, label, mark_of, without_none
 from salt_ext.core.run import Run
+from salt_ext.core.values import UNKNOWN
 from salt_ext.salt_io.host import SaltHost
 
 _OF_THE_CONNECTION = ("profile", "region", "project", "zone", "alias", "location")

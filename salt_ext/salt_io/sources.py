@@ -14,6 +14,8 @@ def from_file_server(salt: Mapping[str, Any], url: str, saltenv: str, argument: 
     path, saltenv = path.strip("/"), own_saltenv or saltenv
 
     def fetched(name: str) -> Path:
+        if "?" in name:
+            raise InputError(f"`{argument}`: Salt cannot serve {name}. Take the ? out of its name.")
         if not (cached := salt["cp.cache_file"](f"salt://{name}", saltenv)):
             raise InputError(
                 f"`{argument}`: no file was found at or in salt://{name}. "

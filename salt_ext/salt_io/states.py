@@ -9,13 +9,13 @@ from salt_ext.core import registry
 from salt_ext.core.arguments import Arguments
 from salt_ext.core.connection import Connection
 from salt_ext.core.converge import Outcome, StateReturn, Translation, converge, failure
-from salt_ext.core.deferred import UNKNOWN
 from salt_ext.core.errors import CloudError, InputError, Invalid, NotFound, ProviderError
 from salt_ext.core.gate import Refused
 from salt_ext.core.kind import Kind, a_or_an
 from salt_ext.core.plan import additions, merged
 from salt_ext.core.run import Run
-from salt_ext.core.values import leaves
+from salt_ext.core.states import DeclaredState
+from salt_ext.core.values import UNKNOWN, leaves
 from salt_ext.salt_io import first_pass, help_text
 from salt_ext.salt_io.attributes import Attributes
 from salt_ext.salt_io.compat import with_globals
@@ -57,7 +57,7 @@ def run_state(
     given = own_arguments(kwargs)
     try:
         run = run_of(scope)
-        _check_numbers(scope, run, {**given, "name": name})
+        check_numbers(scope, run.state, {**given, "name": name})
     except CloudError as error:
         return failure(name, error)
     attempt = functools.partial(perform, scope, kind, goal)
@@ -168,10 +168,11 @@ def _is_for_a_stand_in(error: CloudError, without: Callable[[], CloudError | Non
     return again is None or again.args != error.args
 
 
-def _check_numbers(scope: Scope, run: Run, given: Mapping[str, Any]) -> None:
-    if not run.state or not run.state.sls or all(type(it) is not int for _, it in leaves(given)):
+def check_numbers(scope: Scope, state: DeclaredState | None, given: Mapping[str, Any]) -> None:
+    """Refuse a state's arguments if YAML has changed a number in them."""
+    if not state or not state.sls or all(type(it) is not int for _, it in leaves(given)):
         return
-    known, file = memory_of(scope).numbers, (run.state.saltenv or "base", run.state.sls)
+    known, file = memory_of(scope).numbers, (state.saltenv or "base", state.sls)
     if file not in known:
         known[file] = Numbers.of_file(scope, *file)
-    known[file].check(run.state.sls, given)
+    known[file].check(state.sls, given)

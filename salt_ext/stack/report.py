@@ -6,9 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from salt_ext.core import interrupt
-from salt_ext.core.deferred import UNKNOWN, substituted
+from salt_ext.core.deferred import substituted
 from salt_ext.core.plan import is_planned, merged
 from salt_ext.core.resource import Resource
+from salt_ext.core.values import UNKNOWN
 from salt_ext.salt_io.compat import Result
 from salt_ext.stack.graph import Node
 

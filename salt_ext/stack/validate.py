@@ -12,12 +12,14 @@ from typing import Any
 from pydantic import ValidationError
 
 from salt_ext.core import registry
-from salt_ext.core.arguments import Model, explain_problem, unknown
+from salt_ext.core.arguments import Model, explain_problem, is_about, unknown
 from salt_ext.core.deferred import PREFIX
 from salt_ext.core.errors import InputError
 from salt_ext.core.fields import Required
 from salt_ext.legacy import equivalents
 from salt_ext.salt_io.compat import Low
+from salt_ext.salt_io.runs import state_of
+from salt_ext.salt_io.states import check_numbers
 from salt_ext.salt_io.syntax import SLOT, is_usable_name
 from salt_ext.stack import loading, order, report
 from salt_ext.stack.declared import Link, arguments_of, is_native, is_requisite
@@ -116,6 +118,11 @@ def _state_faults(engine: Engine, low: Low) -> Iterator[str]:
         return
     yield from loading.reference_faults(low)
     if is_native(low):
+        try:
+            pillar = {"__pillar__": engine.scope["__opts__"]["pillar"]}
+            check_numbers({**engine.scope, **pillar}, state_of(low), arguments_of(low))
+        except InputError as error:
+            yield str(error).removeprefix("Bad arguments: ")
         yield from _argument_faults(registry.kind(module).arguments, arguments_of(low))
     elif model := equivalents.arguments_model(module, function):
         yield from _argument_faults(model, arguments_of(low))
@@ -140,16 +147,8 @@ def _argument_faults(model: type[Model], given: Mapping[str, Any]) -> Iterator[s
         model.model_validate({k: v for k, v in given.items() if k in known}, context=model)
     except ValidationError as error:
         problems = error.errors(include_url=False)
-        certain = (each for each in problems if not _is_about_a_later_value(each))
+        certain = (each for each in problems if not is_about(each, PREFIX, SLOT))
         yield from dict.fromkeys(f"{explain_problem(each)}." for each in certain)
-
-
-def _is_about_a_later_value(problem: Mapping[str, Any]) -> bool:
-    value = problem["input"]
-    if isinstance(value, list) and all(isinstance(each, str) for each in value):
-        value = " ".join(value)
-    texts = (value if isinstance(value, str) else "", problem["msg"])
-    return any(PREFIX in text or SLOT in text for text in texts)
 
 
 def _is_undeclared(making: Index, link: Link) -> bool:

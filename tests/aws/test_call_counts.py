@@ -9,6 +9,8 @@ from salt_ext.core.batch import PAGE
 from salt_ext.sandbox import Faults
 from tests.support.minion import state
 
+pytestmark = pytest.mark.sweep
+
 LISTINGS = (
     *("DescribeVpcs", "DescribeSubnets", "DescribeSecurityGroups", "DescribeRouteTables"),
     *("DescribeKeyPairs", "DescribeInstances", "ListRoles", "GetAccountAuthorizationDetails"),
@@ -198,6 +200,15 @@ def test_no_call_is_about_a_stranger_where_aws_has_a_bulk_read(cloud, infra):
         "GetQueueAttributes": 2 * 20,
         "GetBucketEncryption": 2 * 20,
     }
+
+
+def test_a_first_plan_does_not_look_for_each_missing_resource_again(cloud, infra):
+    sls = accounts.sls([each.state for each in twins.data_services(cloud, 10)])
+    cloud.calls.clear()
+
+    assert infra.ok("plan", sls)["totals"]["create"] == 40
+
+    assert len(cloud.calls) < 40 and cloud.writes() == []
 
 
 def test_200_data_services_are_built_and_destroyed_in_1600_calls_each(cloud, clock, infra):

@@ -104,6 +104,7 @@ def test_a_run_killed_at_its_create_is_finished_by_the_next(cloud, minion, apply
 
 
 @pytest.mark.slow
+@pytest.mark.orderly
 def test_a_service_rests_on_few_calls_and_hand_edits_are_undone(cloud, highstate):
     highstate(SHOP + MORE).ok()
     start = len(cloud.calls)

@@ -68,7 +68,7 @@ def test_an_export_changes_nothing_and_holds_no_secret(cloud, infra):
     assert all(line.startswith("# ") for line in skipped)
 
 
-def test_a_prune_takes_only_the_stacks_own_and_needs_delete_data(cloud, infra):
+def test_a_prune_takes_only_the_stacks_own_and_needs_delete_data(cloud, infra, no_examples):
     kept = "kept: {aws_sns_topic.present: []}\n"
     infra.ok("apply", one_of_each(), stack="blue")
     infra.ok("apply", "other: {aws_sqs_queue.present: []}\n", stack="green")

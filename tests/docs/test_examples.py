@@ -18,6 +18,8 @@ from salt_ext.stack import commands
 from salt_ext.stack.request import Roster
 from salt_ext.stack.text import render
 
+pytestmark = pytest.mark.sweep
+
 ROOT = Path(__file__).parents[2]
 TUTORIAL = ROOT / "docs/tutorial.md"
 """test_tutorial.py runs this page in a real shell."""

@@ -5,6 +5,8 @@ import pytest
 from salt_ext.sandbox import Faults
 from tests.gcp.held import own_labels
 
+pytestmark = pytest.mark.sweep
+
 BARE = {"name": "t", "zone": "us-central1-b"}
 VM = {**BARE, "accelerator_type": "v3-8", "runtime_version": "tpu-ubuntu2204-base"}
 

@@ -14,6 +14,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 import salt_ext
+from salt_ext.aws.autoscaling import launch_config
 from salt_ext.core import journal, registry
 from tests.kinds.contract import UNDONE
 from tests.kinds.examples import AWS_KINDS, Life, removal, short, sls
@@ -79,7 +80,8 @@ class Trials:
         def afresh():
             # The recorded replies hold the recorded run's tokens.
             tokens = (uuid.UUID(int=seed + each, version=4) for each in itertools.count())
-            self._monkeypatch.setattr(journal, "uuid", SimpleNamespace(uuid4=tokens.__next__))
+            for module in (journal, launch_config):
+                self._monkeypatch.setattr(module, "uuid", SimpleNamespace(uuid4=tokens.__next__))
             self._minion.forget()
             return run()
 

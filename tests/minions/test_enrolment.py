@@ -16,6 +16,8 @@ from tests.stack.support import add_instance, forget_records
 from tests.support.minion import state
 from tests.support.stack import instance_of
 
+pytestmark = pytest.mark.sweep
+
 MINION = {"master": "salt"}
 
 

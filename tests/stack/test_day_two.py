@@ -2,7 +2,6 @@
 
 import pytest
 
-from salt_ext.core import registry
 from salt_ext.sandbox import Faults
 from tests.stack.support import add_group, add_instance, add_subnet, add_vpc
 from tests.support.cli import SaltRun
@@ -29,15 +28,11 @@ web:
 
 
 @pytest.fixture(params=["sandbox", "moto"])
-def account(request, cloud, monkeypatch):
+def account(request, cloud):
     """Returns the maker of plain boto clients, and an image."""
     if request.param == "sandbox":
         cloud.reset(Faults(lag=1, seed=2))
         return cloud.aws, cloud.image
-    # A census would ask the sandbox for the orphans of any other provider that has credentials.
-    for provider in ("clc", "gcp"):
-        for name in registry.provider(provider).runner.CREDENTIALS:
-            monkeypatch.delenv(name, raising=False)
     client = request.getfixturevalue("moto")
     return client, client("ec2").describe_images(Owners=["amazon"])["Images"][0]["ImageId"]
 
@@ -109,5 +104,7 @@ def test_an_exported_account_is_adopted_in_one_command(account, salt_call, clock
     assert (stack["name"], stack["resources"]) == ("acme", count)
     # Unlike AWS's, moto's default groups lack the rule for their members, and so are exported.
     states = infra("destroy", "found", stack="acme", confirm=True)["states"]
-    assert {each["name"] for each in states if each["outcome"] != "delete"} <= {"default"}
+    assert {each["name"] for each in states if each["outcome"] != "delete"} <= {"default"}, print(
+        states
+    )
     assert running(ec2) == own_vpcs(ec2) == client("s3").list_buckets()["Buckets"] == []

@@ -17,7 +17,7 @@ _DELETED_LATER = ("db_snapshot", "kms_key")
 
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
-def test_a_kind_is_exported_and_pruned(cloud, infra, kind):
+def test_a_kind_is_exported_and_pruned(cloud, infra, no_examples, kind):
     infra.set_pillar({provider: {"stack": "blue"} for provider in ("aws", "clc", "gcp")})
     *needs, own = example(kind)
     states = ANCHOR | sls([*needs, own.but(**_SPELT_OUT.get(kind, {}))])

@@ -39,7 +39,8 @@ def test_get_and_list_take_a_stack(vpcs, salt):
 def test_the_mine_and_module_run_may_pass_each_default(vpcs, apply):
     result = apply("module.run", "both", **{"aws_vpc.list": [{"names": "main"}]})
 
-    assert {each["id"] for each in result["changes"]["aws_vpc.list"]} == set(vpcs.values())
+    listed = {each["id"] for each in result["changes"]["aws_vpc.list"]}
+    assert len(listed) == 3 and listed > set(vpcs.values())
 
 
 def test_a_ref_leads_only_into_the_stack_that_it_names(cloud, infra, vpcs):

@@ -181,7 +181,7 @@ def test_a_target_brings_what_it_needs_and_nothing_else(cloud, infra):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("example", ["stack", "network", "scaling", "legacy", "clc", "tpu"])
-def test_no_part_is_an_orphan_and_every_kind_is_pruned(cloud, infra, example):
+def test_no_part_is_an_orphan_and_every_kind_is_pruned(cloud, infra, no_examples, example):
     anchor = {"anchor": state("aws_iam_role.present")}
     infra.ok("apply", anchor, **BLUE)
     before = cloud.leftovers()
@@ -190,9 +190,7 @@ def test_no_part_is_an_orphan_and_every_kind_is_pruned(cloud, infra, example):
     report = infra.ok("plan", anchor, "part", **BLUE)
     assert (report["orphans"], report["notes"]) == ([], [])
     infra.write("part.sls", "")
-    # Beside the examples, which declare them too, the orphans would be held back.
-    with infra.with_roots({"base": [str(infra.states)]}):
-        infra.ok("apply", anchor, "part", prune=True, confirm=True, delete_data=True, **BLUE)
+    infra.ok("apply", anchor, "part", prune=True, confirm=True, delete_data=True, **BLUE)
     assert cloud.leftovers() == before
 
 

@@ -81,3 +81,22 @@ def test_a_ref_whose_name_is_an_unset_key_is_a_fault(infra):
     ref = "{{ salt['aws_vpc.ref'](pillar.get('vpc'), 'id') }}"
     report = infra("validate", f"web: {{aws_security_group.present: [vpc: {ref}]}}\n")
     assert "The name is null" in by_id(report["faults"])["web"]
+
+
+def test_a_bad_policy_beside_a_ref_and_a_changed_number_are_faults(infra):
+    sls = """
+jobs: aws_sqs_queue.present
+note: {aws_s3_object.present: [bucket: site, contents: 007]}
+worker:
+  aws_iam_role.present:
+    - policies:
+        work:
+          Statement:
+            - Effect: Allow.
+              Action: '*'
+              Resource: {{ salt['aws_sqs_queue.ref']('jobs', 'arn') }}
+"""
+    faults = by_id(infra("validate", sls)["faults"])
+
+    assert "YAML has changed `contents`" in str(faults["note"])
+    assert "`Effect` is Allow or Deny" in str(faults["worker"])

@@ -1,6 +1,5 @@
 """Accidents of a stack: in a prune, and under the lock."""
 
-
 from salt_ext.sandbox import Faults
 from tests.support.minion import EXAMPLES
 from tests.support.stack import check_network

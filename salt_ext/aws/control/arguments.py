@@ -17,11 +17,10 @@ from salt_ext.aws.control.schema import Json, Schema, schema_of
 from salt_ext.aws.control.values import checks
 from salt_ext.aws.control.values.place import Place
 from salt_ext.aws.control.values.spelling import is_arn
-from salt_ext.core.deferred import UNKNOWN
 from salt_ext.core.errors import InputError
 from salt_ext.core.fields import Grants, Selector
 from salt_ext.core.resource import Resource
-from salt_ext.core.values import Document, Many, Name
+from salt_ext.core.values import UNKNOWN, Document, Many, Name
 
 
 class ResourceArgs(Tagged):

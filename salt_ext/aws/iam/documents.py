@@ -87,7 +87,13 @@ def _checked(document: dict[str, Any]) -> dict[str, Any]:
     return dict(json.loads(json.dumps(whole, default=str)))
 
 
+def _checked_if_inline(value: Any) -> Any:
+    return _adapter().validate_python(value) if isinstance(value, Mapping) else value
+
+
 Policy = Annotated[Document, AfterValidator(_checked)]
+PolicyOrFile = Annotated[Any, AfterValidator(_checked_if_inline)]
+"""A mapping, or text that :func:`loaded` makes one of."""
 
 
 def loaded(host: Host, value: Any, argument: str) -> dict[str, Any] | None:

@@ -31,7 +31,7 @@ _VERSIONS = "aws_iam_policy.versions"
 
 
 class PolicyArgs(Tagged):
-    document: Annotated[Any, Api("PolicyDocument"), Required] = None
+    document: Annotated[documents.PolicyOrFile, Api("PolicyDocument"), Required] = None
     """A mapping, JSON text, a path or a `salt://` URL."""
     path: Annotated[Path | None, Api("Path", default="/"), Fixed] = None
     """Default for a new one: `/`."""

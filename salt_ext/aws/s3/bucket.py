@@ -354,10 +354,8 @@ class Bucket(NamedKind[BucketArgs]):
     @operation("ListBucketVersions", "GetBucketVersioning")
     def data(self, aws: Account, bucket: Found) -> str | None:
         """Return in words what a delete of the bucket would lose, or None."""
-        page = self.call(aws, "list_object_versions", bucket, MaxKeys=1)
-        # A page may be empty and still not be the last.
-        is_empty = not any(map(page.get, ("Versions", "DeleteMarkers", "IsTruncated")))
-        return None if is_empty else "its objects"
+        held = aws.api("s3").each("list_object_versions", _VERSIONS, Bucket=bucket["id"], MaxKeys=1)
+        return "its objects" if next(held, None) else None
 
     @operation("DeleteObject", "DeleteObjectVersion", destroys="find_to_delete")
     def delete(self, aws: Account, name: Name, delete_data: Flag = False) -> Resource | None:

@@ -6,12 +6,11 @@ from pydantic import BeforeValidator, Field
 
 from salt_ext.aws.ec2.elastic_ip import ElasticIp
 from salt_ext.aws.ec2.network_interface import InterfaceArgs, NetworkInterface
-from salt_ext.core.deferred import UNKNOWN
 from salt_ext.core.errors import InputError
 from salt_ext.core.plan import Plan, is_planned
 from salt_ext.core.reader import Reader
 from salt_ext.core.resource import Resource
-from salt_ext.core.values import Address, Flag, Many, Name, Text
+from salt_ext.core.values import UNKNOWN, Address, Flag, Many, Name, Text
 from salt_ext.legacy.adoption import Existing, OldKind
 from salt_ext.legacy.arguments import OldState
 from salt_ext.legacy.job import Job

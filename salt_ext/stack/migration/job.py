@@ -17,10 +17,11 @@ from typing import Any
 
 from salt_ext.aws.profile import AwsProfile
 from salt_ext.core import registry
-from salt_ext.core.deferred import UNKNOWN, Reference, substituted
+from salt_ext.core.deferred import Reference, substituted
 from salt_ext.core.errors import CloudError, InputError
 from salt_ext.core.plan import plain
 from salt_ext.core.resource import without_none
+from salt_ext.core.values import UNKNOWN
 from salt_ext.legacy import equivalents
 from salt_ext.legacy.connection import option
 from salt_ext.legacy.equivalents import Native

@@ -6,6 +6,8 @@ from benchmarks import accounts
 from salt_ext.aws import tag_index, tagging
 from tests.support.minion import state
 
+pytestmark = pytest.mark.sweep
+
 PRESENT, ABSENT = "aws_certificate.present", "aws_certificate.absent"
 SHOP = {"domains": ["shop.test", "*.shop.test"], "validation_zone": "shop.test"}
 BALANCER = {

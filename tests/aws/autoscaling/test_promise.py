@@ -10,6 +10,8 @@ from tests.aws.autoscaling.helpers import balancer_of, group_of, launches
 from tests.support.minion import state
 from tests.support.stack import census
 
+pytestmark = pytest.mark.sweep
+
 ZONE = "us-east-1a"
 CREATES = (
     "LaunchConfiguration",

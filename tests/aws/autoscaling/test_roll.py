@@ -20,6 +20,8 @@ from tests.aws.autoscaling.helpers import (
     sizes,
 )
 
+pytestmark = pytest.mark.sweep
+
 TERMINATE = "TerminateInstanceInAutoScalingGroup"
 
 

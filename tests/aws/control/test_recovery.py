@@ -30,7 +30,9 @@ def kill_after_write(cloud, minion, count, run):
 
 @pytest.mark.sweep
 @pytest.mark.parametrize("shape", SHAPES)
-@pytest.mark.parametrize("replacing", [False, True], ids=["create", "replace"])
+@pytest.mark.parametrize(
+    "replacing", [False, pytest.param(True, marks=pytest.mark.slow)], ids=["create", "replace"]
+)
 @pytest.mark.parametrize("then", ["present", "absent"])
 def test_a_kill_after_any_write_is_recovered_on_another_machine(
     cloud, minion, resource, rests, salt, shape, replacing, then

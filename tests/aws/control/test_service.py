@@ -5,6 +5,8 @@ import pytest
 from tests.aws.control.helpers import CLUSTER, DEFINITION, SERVICE, ledger, the
 from tests.support.cli import SaltRun
 
+pytestmark = pytest.mark.sweep
+
 KEPT = """
 kept:
   aws_resource.present:

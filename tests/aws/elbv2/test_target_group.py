@@ -10,6 +10,8 @@ from tests.support.leftovers import check_pruned
 from tests.support.minion import state
 from tests.support.stack import named, tags_of
 
+pytestmark = pytest.mark.sweep
+
 PRESENT = "aws_target_group.present"
 WEB = {"vpc": "main", "port": 80, "protocol": "http"}
 

@@ -283,3 +283,18 @@ def test_a_prune_takes_away_the_rights_that_left_the_file(infra, iam):
         return inline, attached, list(trusted["Principal"])
 
     assert check_pruned(infra, PRESENT, "web", {}, dropped, held) == ([], [], ["Service"])
+
+
+def test_a_plan_names_the_fault_of_a_policy_that_holds_a_later_value(highstate):
+    sls = """
+jobs: aws_sqs_queue.present
+worker:
+  aws_iam_role.present:
+    - policies:
+        work:
+          Statement:
+            - Effect: Allow.
+              Action: '*'
+              Resource: {{ salt['aws_sqs_queue.ref']('jobs', 'arn') }}
+"""
+    assert "`Effect` is Allow or Deny" in highstate(sls, test=True).failures["worker"]

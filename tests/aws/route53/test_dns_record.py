@@ -6,6 +6,8 @@ from salt.exceptions import CommandExecutionError
 from salt_ext.sandbox import Faults
 from tests.support.minion import state
 
+pytestmark = pytest.mark.sweep
+
 PRESENT, ABSENT = "aws_dns_record.present", "aws_dns_record.absent"
 ZONE = {"zone": "example.test"}
 WWW, A = "www.shop.test", {"zone": "shop.test", "type": "A"}

@@ -9,9 +9,8 @@ from typing import Any
 from salt_ext.aws.control.schema import Json, Node, Schema
 from salt_ext.aws.control.values.place import Place, keys_in
 from salt_ext.core.arguments import unknown
-from salt_ext.core.deferred import UNKNOWN
 from salt_ext.core.errors import InputError, Invalid
-from salt_ext.core.values import IS_NULL, IS_UNSET_TEXT, UNSET_TEXT, yes_or_no
+from salt_ext.core.values import IS_NULL, IS_UNSET_TEXT, UNKNOWN, UNSET_TEXT, yes_or_no
 
 _DEEPEST = 60
 _LITERAL_NONE = {"literal": UNSET_TEXT}

@@ -10,9 +10,8 @@ from salt_ext.aws.arguments import Tagged, spelled, to_api
 from salt_ext.aws.client import Reply
 from salt_ext.aws.elbv2.kind import HOME, Attributes, Port
 from salt_ext.core.arguments import Model
-from salt_ext.core.deferred import UNKNOWN
 from salt_ext.core.fields import Api, Fixed, Grants, Place, Ref
-from salt_ext.core.values import Count, Flag, Many, Name
+from salt_ext.core.values import UNKNOWN, Count, Flag, Many, Name
 
 DELAY = "deregistration_delay.timeout_seconds"
 _Protocol = Annotated[str, spelled("HTTP", "HTTPS", "TCP", "TLS", "UDP", "TCP_UDP", "GENEVE")]

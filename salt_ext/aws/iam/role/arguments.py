@@ -25,16 +25,17 @@ def _merged(value: Any) -> Any:
     return value
 
 
+_Policies = Annotated[dict[Name, documents.PolicyOrFile], BeforeValidator(_merged)]
+
+
 class RoleArgs(Tagged):
     never_null = ("permissions_boundary",)
 
     trust_policy: Annotated[
-        Any, Api("AssumeRolePolicyDocument"), Grants(documents.EC2_MAY_ASSUME)
+        documents.PolicyOrFile, Api("AssumeRolePolicyDocument"), Grants(documents.EC2_MAY_ASSUME)
     ] = None
     """A mapping, JSON text, a path or a `salt://` URL. A new role trusts EC2 by default."""
-    policies: Annotated[Annotated[dict[Name, Any], BeforeValidator(_merged)] | None, Grants({})] = (
-        None
-    )
+    policies: Annotated[_Policies | None, Grants({})] = None
     """The whole set of inline policies: name to document, each written like `trust_policy`."""
     managed_policies: Annotated[
         Annotated[Many[Name], Field(max_length=25)] | None, _MANAGED, Grants([])

@@ -10,11 +10,10 @@ from salt_ext.aws.arguments import AwsArguments, spelled
 from salt_ext.aws.route53.names import DomainName, RecordType, ZoneName, bare, canonical
 from salt_ext.aws.route53.record_sets import Key, parse_id
 from salt_ext.core.arguments import Model
-from salt_ext.core.deferred import UNKNOWN
 from salt_ext.core.fields import Ref, Selector
 from salt_ext.core.plan import target_of
 from salt_ext.core.resource import Resource, without_none
-from salt_ext.core.values import Count, Flag, Many, Name, Text, Word
+from salt_ext.core.values import UNKNOWN, Count, Flag, Many, Name, Text, Word
 
 NameOrId = Annotated[Name, AfterValidator(lambda text: text if parse_id(text) else bare(text))]
 Values = Annotated[Many[Text], Field(min_length=1)]

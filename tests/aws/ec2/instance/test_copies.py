@@ -5,6 +5,8 @@ import pytest
 from tests.support.minion import state
 from tests.support.stack import instance_of
 
+pytestmark = pytest.mark.sweep
+
 PRESENT, ABSENT = "aws_instance.present", "aws_instance.absent"
 
 

@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.stack import instance_of
 
+pytestmark = pytest.mark.sweep
+
 PRESENT = "aws_instance.present"
 
 

@@ -5,6 +5,8 @@ import pytest
 from tests.support.minion import state
 from tests.support.stack import instance_of, tags_of
 
+pytestmark = pytest.mark.sweep
+
 PRESENT, STOPPED, ABSENT = (f"aws_instance.{goal}" for goal in ("present", "stopped", "absent"))
 OLD_ABSENT = "boto_ec2.instance_absent"
 DATA = {"device_name": "/dev/sdf", "size": 5}
