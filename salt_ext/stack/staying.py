@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from salt_ext.core import clock, interrupt, registry
 from salt_ext.core.errors import CloudError
 from salt_ext.core.kind import GRACE
-from salt_ext.core.resource import Resource, label
+from salt_ext.core.resource import Resource, label, without_none
 from salt_ext.salt_io.compat import Result
 from salt_ext.stack import needs
 from salt_ext.stack.declared import kind_named
@@ -62,11 +62,14 @@ def pending(results: Results) -> set[Node]:
     return {node for node, result in results.items() if result["result"] is None}
 
 
-def read(engine: Engine, place: Place | None, kind: str, names: Sequence[str]) -> list[Resource]:
+def read(
+    engine: Engine, place: Place | None, kind: str, names: Sequence[str], **scope: object
+) -> list[Resource]:
     """Return the resources of these names or ids, or nothing if a name alone cannot list them."""
     if place and kind in registry.names():
         with contextlib.suppress(CloudError, TypeError):
-            return list(engine.execute(f"{kind}.list", names=list(names), **place.arguments))
+            given = {"names": list(names), **scope, **place.arguments}
+            return list(engine.execute(f"{kind}.list", **given))
     return []
 
 
@@ -117,9 +120,7 @@ class _Needs:
 
     def _add_state(self, node: Node) -> None:
         kind, result, place = node.declaration.kind, self._results[node], self._places.of.get(node)
-        found = list(resources_in(result)) or read(
-            self._engine, place, kind, [node.declaration.name]
-        )
+        found = list(resources_in(result)) or self._named_by(node, place)
         self._needs[node] += [
             other for other in node.awaited_by if other.waits_for[node] is Dependency.NEED
         ]
@@ -142,6 +143,14 @@ class _Needs:
             self._staying[blocker["kind"], blocker["id"]] = f"{blocker['kind']} {label(blocker)}"
             for each in read(self._engine, place, blocker["kind"], [blocker["id"]]):
                 self._add_resource(blocker["kind"], each)
+
+    def _named_by(self, node: Node, place: Place | None) -> list[Resource]:
+        """Return what has the state's name in its scope or, failing that, anywhere."""
+        kind, names = node.declaration.kind, [node.declaration.name]
+        arguments = registry.kind(kind).scope_arguments if kind in registry.names() else ()
+        scope = without_none({each.name: node.low.get(each.name) for each in arguments})
+        in_scope = read(self._engine, place, kind, names, **scope) if scope else []
+        return in_scope or read(self._engine, place, kind, names)
 
     def _add_resource(self, kind: str, resource: Resource) -> None:
         own = (kind, resource["id"])

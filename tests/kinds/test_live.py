@@ -22,6 +22,9 @@ from tests.kinds.targets import InSandbox
 from tests.kinds.witnesses import WITNESSES
 from tests.support.environment import only_the_sandbox
 
+# The edits by hand are plain boto3 calls, which do not wait for a busy service.
+pytestmark = pytest.mark.orderly
+
 OTHER_ACCOUNT = "210987654321"
 RUNNABLE = [
     kind for kind in AWS_KINDS if kind in WITNESSES and "create" not in LEFT_OUT.get(kind, ())
