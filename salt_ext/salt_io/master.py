@@ -13,7 +13,8 @@ from salt_ext.salt_io import compat
 
 Event = tuple[str, Mapping[str, Any]]
 
-_ANSWER_WITHIN = 3
+_FIRST_PATIENCE, _MOST_PATIENCE = 3, 30
+"""Seconds to wait for an answer. Each silence adds one, so that a slow machine is heard too."""
 
 
 class Master(compat.MasterKeys):
@@ -26,6 +27,7 @@ class Master(compat.MasterKeys):
                 "with `salt-run infra.apply` or `salt-run state.orchestrate`."
             )
         super().__init__(opts)
+        self._patience = _FIRST_PATIENCE
 
     def check_running(self) -> None:
         if not compat.master_listens(self.opts):
@@ -42,13 +44,16 @@ class Master(compat.MasterKeys):
         return Highstates(aws, self)
 
     def ask(self, ids: Collection[str], function: str, *arguments: str) -> dict[str, Any]:
-        """Run a function on minions, and return the answers that come within a few seconds."""
+        """Run a function on minions, and return the answers that come in time."""
         if not ids:
             return {}
         with self._client() as client:
-            waits = {"timeout": _ANSWER_WITHIN, "gather_job_timeout": 1}
+            waits = {"timeout": self._patience, "gather_job_timeout": 1}
             returns = client.cmd_iter(list(ids), function, arguments, tgt_type="list", **waits)
-            return {key: it["ret"] for each in returns for key, it in each.items() if "ret" in it}
+            heard = {key: it["ret"] for each in returns for key, it in each.items() if "ret" in it}
+        if len(heard) < len(ids):
+            self._patience = min(self._patience + 1, _MOST_PATIENCE)
+        return heard
 
     def start(self, ids: Collection[str], function: str) -> str | None:
         """Start a function on minions, and return the job's id, or None if no minion matched."""

@@ -248,6 +248,19 @@ def test_a_group_without_a_record_still_grows_while_it_has_an_enrolled_member(
     assert sorted(office.keys()) == cloud.true_ids("instance")
 
 
+def test_a_minion_that_takes_ten_seconds_to_answer_is_heard(office, up, enroll, monkeypatch):
+    (web,) = up()
+    office.boot()
+    prompt = office.cmd_iter
+
+    def slow(*arguments, timeout, **options):
+        return prompt(*arguments, timeout=timeout, **options) if timeout >= 10 else []
+
+    monkeypatch.setattr(office, "cmd_iter", slow)
+
+    assert outcomes(enroll(timeout=120)) == {web: "accepted"}
+
+
 def test_what_cannot_be_enrolled_is_named_and_left(cloud, office, up, enroll):
     absent, mute, rejected, taken, twofold = up(5)
     office.ask(taken, key("earlier"))

@@ -104,7 +104,5 @@ def test_an_exported_account_is_adopted_in_one_command(account, salt_call, clock
     assert (stack["name"], stack["resources"]) == ("acme", count)
     # Unlike AWS's, moto's default groups lack the rule for their members, and so are exported.
     states = infra("destroy", "found", stack="acme", confirm=True)["states"]
-    assert {each["name"] for each in states if each["outcome"] != "delete"} <= {"default"}, print(
-        states
-    )
+    assert {each["name"] for each in states if each["outcome"] != "delete"} <= {"default"}
     assert running(ec2) == own_vpcs(ec2) == client("s3").list_buckets()["Buckets"] == []
