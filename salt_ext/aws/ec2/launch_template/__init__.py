@@ -2,7 +2,9 @@
 
 import dataclasses
 from collections.abc import Iterator
+from typing import cast
 
+from salt_ext.aws.client import Account
 from salt_ext.aws.ec2.launch import source
 from salt_ext.aws.ec2.launch_template import data
 from salt_ext.aws.ec2.launch_template.functions import Functions, TemplateArgs
@@ -61,7 +63,7 @@ class LaunchTemplate(Functions):
     ) -> list[Resource]:
         """Return each template with its declared version's settings, if others were added."""
         # The read that has just shown a new tag or mark holds no version.
-        whole = self.read_details(reader.cloud, matches)
+        whole = self.read_details(cast(Account, reader.cloud), matches)
         return [self._declared(reader, it) if it["foreign_versions"] else it for it in whole]
 
     def _declared(self, reader: Reader, found: Resource) -> Resource:
