@@ -66,7 +66,11 @@ def _beside(low):
     locked = "'lock'" in repr(low.get("profile"))
     kinds = {each.kind for each in references_in(dict(low)) if each.kind.startswith("aws_")}
     reads = {it for kind in kinds for it in permissions.needed(kind) if permissions.is_read(it)}
-    return {*reads, *(lease_store.ACTIONS if locked else ())}
+    return {it.lower() for it in (*reads, *(lease_store.ACTIONS if locked else ()))}
+
+
+def _renews_a_lease(call):
+    return call.name == "PutObject" and "IfMatch" in call.params
 
 
 def watch(cloud, minion, monkeypatch):
@@ -82,12 +86,13 @@ def watch(cloud, minion, monkeypatch):
         ahead.update(map(id, made := cloud.calls[start:]))
         states = [it for some in reading._states.values() for it in some if it.kind[:4] == "aws_"]
         allowed = {each for it in states for each in _allowed(it.kind, it.function)}
-        allowed |= {each.lower() for it in states for each in _beside(it.written)}
+        allowed |= {each for it in states for each in _beside(it.written)}
         undeclared.update(
             f"reading ahead: {action}"
             for each in made
             for action in actions(each)
             if each.write or action.lower() not in allowed
+            if not _renews_a_lease(each)
         )
 
     def call(low, *args, **kwargs):
@@ -102,7 +107,7 @@ def watch(cloud, minion, monkeypatch):
                     if id(each) not in ahead
                     for action in actions(each)
                     if action.lower() not in _allowed(kind, low["fun"])
-                    and action not in _beside(low)
+                    and action.lower() not in _beside(low)
                 )
 
     monkeypatch.setattr(minion._state, "call", call)

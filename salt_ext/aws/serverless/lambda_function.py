@@ -17,7 +17,7 @@ from salt_ext.aws.serverless import event_sources as sources
 from salt_ext.aws.serverless import permissions as statements
 from salt_ext.aws.serverless.arguments import Architecture, FunctionArgs
 from salt_ext.core.details import detail
-from salt_ext.core.errors import CloudError, InputError
+from salt_ext.core.errors import CloudError, Incomplete, InputError
 from salt_ext.core.fields import Argument
 from salt_ext.core.operation import Found, operation
 from salt_ext.core.plan import HIDDEN, Changes, Plan, Step, change
@@ -212,6 +212,8 @@ class Function(NamedKind[FunctionArgs]):
     def immovable(self, wanted: FunctionArgs, found: Resource) -> Changes:
         package_type = "Image" if wanted.image else "Zip" if wanted.source else None
         if package_type not in (None, found["package_type"]):
+            if found["package_type"] not in ("Image", "Zip"):
+                raise Incomplete(f"AWS's reply about {found['name']}", "a known package type")
             return change("package_type", found["package_type"], package_type)
         is_broken = wanted.replace and found["state"] == "Failed"
         return change("state", "Failed", None) if is_broken else {}

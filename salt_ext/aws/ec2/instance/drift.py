@@ -172,7 +172,8 @@ def _modify_steps(
             field: {**part, "old": _old({i: it[field]["old"] for i, it in by_id.items()}, many)}
             for field, part in next(iter(by_id.values())).items()
         }
-        strips = bool(settings.keys() & {"security_groups", "instance_profile"})
+        access = settings.keys() & {"security_groups", "instance_profile"}
+        strips = any(changes[field]["old"] for changes in by_id.values() for field in access)
         arguments = {"instance_ids": list(by_id), "allow_stop": cuts, **settings}
         yield Step("aws_instance.modify", arguments, together, cuts=cuts or strips)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from salt_ext.core.errors import Incomplete
 from salt_ext.core.plan import is_planned
 from salt_ext.core.resource import Resource
 
@@ -20,6 +21,8 @@ def going_with(
     state of their own has marked them.
     """
     real = [each for each in instances if not is_planned(each["id"])]
+    for each in (each for each in real if each["volumes"] and not each["root_device_name"]):
+        raise Incomplete(f"AWS's reply about instance {each['id']}", "its root device")
     volumes = [
         volume["id"]
         for each in real
