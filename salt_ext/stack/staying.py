@@ -82,6 +82,11 @@ def _is_left(result: Result) -> bool:
     return bool(result.get(_SPARED) or result.get("skip_watch"))
 
 
+def _serving(key: Key) -> Key:
+    """Return the vertex for all that serves a resource. It does not lead on to its namesakes."""
+    return f"serving {key[0]}", key[1]
+
+
 def _dry_run(engine: Engine, nodes: Sequence[Node]) -> Results:
     with engine.rehearsal():
         return Schedule(engine, nodes).run()
@@ -140,7 +145,9 @@ class _Needs:
         if failed or (found and _is_left(result)):
             self._staying[node] = node.label
         for blocker in result.get("blockers", ()):
-            self._staying[blocker["kind"], blocker["id"]] = f"{blocker['kind']} {label(blocker)}"
+            key = blocker["kind"], blocker["id"]
+            self._staying[key] = f"{blocker['kind']} {label(blocker)}"
+            self._needs[key].append(_serving(key))
             for each in read(self._engine, place, blocker["kind"], [blocker["id"]]):
                 self._add_resource(blocker["kind"], each)
 
@@ -156,12 +163,14 @@ class _Needs:
         own = (kind, resource["id"])
         for ref, value in needs.references_shown(kind, resource):
             if needs.is_needed_by_target(ref):
-                self._needs[kind_named(ref), value].append(own)
+                self._needs[_serving((kind_named(ref), value))].append(own)
             if needs.needs_target(ref):
-                self._needs[own].append((kind_named(ref), value))
+                target = (kind_named(ref), value)
+                self._needs[own] += [target, _serving(target)]
+        self._needs[own].append(_serving(own))
         for alias in self._aliases(kind, resource):
             self._needs[alias].append(own)
-            self._needs[own].append(alias)
+            self._needs[own].append(_serving(alias))
 
     @staticmethod
     def _aliases(kind: str, resource: Resource) -> Iterator[Key]:

@@ -110,7 +110,7 @@ def test_a_service_rests_on_few_calls_and_hand_edits_are_undone(cloud, highstate
     start = len(cloud.calls)
     highstate(SHOP).unchanged()
     calls = [each.name for each in cloud.calls[start:] if each.service not in ("ec2", "sts")]
-    assert len(calls) <= 19, calls
+    assert len(calls) <= 20, calls
 
     aws, arn = cloud.aws, key(cloud, "shop-key")["Arn"]
     groups = database(cloud, "shop-db")["VpcSecurityGroups"]

@@ -127,3 +127,17 @@ def test_what_a_missing_file_has_declared_too_needs_retire(cloud, infra, write):
     assert left(report) == ["both"] and "add retire=other" in render(report, False)
     infra.ok("destroy", "given", stack="shop", confirm=True, retire="other")
     assert cloud.leftovers() == []
+
+
+def test_a_default_group_that_cannot_go_keeps_only_its_own_vpc(cloud, infra):
+    theirs = add_vpc(cloud.aws("ec2"), {})
+    groups = {
+        f"in {vpc}": state("aws_security_group.present", name="default", vpc=vpc, adopt=True)
+        for vpc in ("main", theirs)
+    }
+    infra.ok("apply", VPC | groups, stack="blue")
+
+    outcomes = infra.outcomes("destroy", VPC | groups, stack="blue", confirm=True)
+
+    assert outcomes[f"in {theirs}"] == "failed"
+    assert theirs in cloud.true_ids("vpc") and not cloud.true_ids("vpc", "main")

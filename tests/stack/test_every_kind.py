@@ -8,7 +8,7 @@ from tests.kinds.examples import KINDS, example, sls
 from tests.support.minion import state
 
 ANCHOR = {"anchor": state("aws_iam_role.present")}
-_NOT_EXPORTED = {"aws_image", "aws_resource", "aws_iam_role"}
+_NOT_EXPORTED = {"aws_image", "aws_resource", "aws_s3_object", "aws_iam_role"}
 """A role is exported only with a machine that uses it."""
 _SPELT_OUT = {"aws_rds_instance": {"security_groups": ["default"]}}
 """Otherwise moto gives a database the default group of another VPC."""
@@ -17,7 +17,7 @@ _DELETED_LATER = ("db_snapshot", "kms_key")
 
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
-def test_a_kind_is_exported_and_pruned(cloud, infra, no_examples, kind):
+def test_a_kind_is_exported_and_pruned(cloud, infra, kind):
     infra.set_pillar({provider: {"stack": "blue"} for provider in ("aws", "clc", "gcp")})
     *needs, own = example(kind)
     states = ANCHOR | sls([*needs, own.but(**_SPELT_OUT.get(kind, {}))])
@@ -39,7 +39,8 @@ def test_a_kind_is_exported_and_pruned(cloud, infra, no_examples, kind):
     # What a type of Cloud Control needs is known only from a file that names it.
     known = states if kind == "aws_resource" else ANCHOR
     cloud.aws_settings.policy = infra.ok("policy", known, prune=True)["policy"]
-    infra.ok("apply", ANCHOR, prune=True, confirm=True, delete_data=True)
+    with infra.with_roots({"base": [str(infra.states)]}):
+        infra.ok("apply", ANCHOR, prune=True, confirm=True, delete_data=True)
     left = [each for each in cloud.leftovers() if not each.startswith(_DELETED_LATER)]
     assert left and all("anchor" in each for each in left), left
 

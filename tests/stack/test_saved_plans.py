@@ -70,22 +70,22 @@ def test_a_saved_plan_deletes_nothing_that_turns_up_while_it_runs(cloud, infra, 
 
 
 @pytest.mark.slow
-def test_a_saved_plan_is_refused_for_new_data_and_not_for_more(cloud, infra, tmp_path):
+def test_a_saved_plan_is_refused_for_new_data_and_not_for_more(cloud, infra, no_examples, tmp_path):
     path, s3 = tmp_path / "plan", cloud.aws("s3")
-    infra.ok("apply", queues("a", "b") | {"scans": state("aws_s3_bucket.present")}, stack="blue")
+    infra.ok("apply", queues("a", "b") | {"files": state("aws_s3_bucket.present")}, stack="blue")
     how = {"stack": "blue", "prune": True, "delete_data": True, "save": str(path)}
     assert "loses" not in render(infra.ok("plan", queues("a", "b"), **how), False)
-    s3.put_object(Bucket="scans", Key="one", Body=b"1")
+    s3.put_object(Bucket="files", Key="one", Body=b"1")
     cloud.calls.clear()
     assert (
-        "did not say that aws_s3_bucket scans would lose" in infra("apply", plan=str(path))["error"]
+        "did not say that aws_s3_bucket files would lose" in infra("apply", plan=str(path))["error"]
     )
     assert cloud.writes() == []
 
     path.chmod(0o644)
     assert "\n    loses " in render(infra.ok("plan", queues("a", "b"), **how), False)
     assert path.stat().st_mode & 0o777 == 0o600
-    s3.put_object(Bucket="scans", Key="two", Body=b"2")
+    s3.put_object(Bucket="files", Key="two", Body=b"2")
     infra.ok("apply", plan=str(path))
     assert not cloud.true_ids("bucket")
 
