@@ -1,5 +1,7 @@
 """A page with a token and no items says nothing about what exists."""
 
+import itertools
+
 import pytest
 from salt.exceptions import CommandExecutionError
 
@@ -20,7 +22,9 @@ def test_a_log_group_with_streams_is_not_deleted(cloud, apply, refused):
 
 def test_a_bucket_whose_listing_goes_on_is_not_deleted(apply, refused, stub):
     assert apply("aws_s3_bucket.present", "assets")["result"]
-    stub("ListObjectVersions", lambda *_: {"IsTruncated": True, "NextKeyMarker": "logo.png"})
+    empty = {"IsTruncated": True, "NextKeyMarker": "logo"}
+    pages = itertools.cycle([empty, {"IsTruncated": False, "Versions": [{"Key": "logo.png"}]}])
+    stub("ListObjectVersions", lambda *_: dict(next(pages)))
 
     assert "its objects" in refused("aws_s3_bucket.absent", "assets")
 
