@@ -272,7 +272,7 @@ class History:
             if any("is a copy" in each for each in lines) and held.state.kind.copy:
                 held.state.kind.set_marks(held.id, {})
                 self.log.append(f"take salt-ext's tags off {held}")
-        if found := re.findall(r"'retire=[^']+'|retire=\S+(?=\.$)", said, re.M):
+        if found := re.findall(r"'retire=[^']+'|retire=\S+(?=\.$| confirm=)", said, re.M):
             names = {it for each in found for it in shlex.split(each)[0][7:].split(",")}
             self.run(tree, "destroy", prune=True, confirm=True, retire=",".join(sorted(names)))
 
