@@ -610,7 +610,8 @@ class Kind(Finder[C], Generic[C, W]):
         self.write_marks(cloud, found, put, gone)
 
         def shown(read: Resource) -> bool:
-            return put.items() <= read["marks"].items() and read["marks"].keys().isdisjoint(gone)
+            held = read.get("copied_marks", read["marks"])
+            return put.items() <= held.items() and held.keys().isdisjoint(gone)
 
         return self.until(cloud, found, "show its marks", shown)
 

@@ -33,6 +33,6 @@ def test_bystanders_never_change(cloud, minion, infra, seed):
     assert bystanders.trial(cloud, minion, infra, seed)
 
 
-@pytest.mark.parametrize("seed", [0, 2])
+@pytest.mark.parametrize("seed", [0, 29])
 def test_a_history_loses_nothing_and_can_be_taken_down(cloud, minion, infra, seed):
     assert history.trial(cloud, minion, infra, seed)

@@ -220,7 +220,7 @@ def test_a_destroy_removes_only_the_records_that_are_as_salt_ext_wrote_them(fron
 
 
 @pytest.mark.parametrize("options", [{}, {"stack": "blue"}], ids=["alone", "stack"])
-@pytest.mark.parametrize("in_the_file", ["192.0.2.1", "192.0.2.9"], ids=["put back", "caught up"])
+@pytest.mark.parametrize("in_the_file", ["192.0.2.1", "192.0.2.9", "192.0.2.5"])
 def test_a_declared_record_stays_ours_through_a_hand_edit(front, infra, options, in_the_file):
     infra.ok("apply", declared("www"), **options)
     front.put_record(WWW, "A", "192.0.2.9")
@@ -229,7 +229,7 @@ def test_a_declared_record_stays_ours_through_a_hand_edit(front, infra, options,
     drifts = infra("drift", states, **options)["retcode"] != 0
     infra.ok("apply", states, **options)
 
-    assert (drifts, front.values("A")) == (in_the_file == "192.0.2.1", [in_the_file])
+    assert (drifts, front.values("A")) == (in_the_file != "192.0.2.9", [in_the_file])
     infra.ok("destroy", states, confirm=True, **options)
     assert front.records("A", "TXT") == []
 

@@ -124,10 +124,11 @@ class Record(Operations):
         return super().resolve(reader, wanted.but(zone=Resolved.to(zone, wanted.zone)), None)
 
     def present(self, reader: Reader, wanted: RecordArgs) -> Plan:
-        for each in self._edited_by_hand(reader, wanted):
-            if each["copied_marks"].get("stack") == wanted.stack:
-                # While a state declares the record, another value is drift and no new owner.
-                each["marks"] = each.pop("copied_marks")
+        edited = self._edited_by_hand(reader, wanted)
+        edited = [each for each in edited if each["copied_marks"].get("stack") == wanted.stack]
+        for each in edited:
+            # While a state declares the record, another value is drift and no new owner.
+            each["marks"] = each.pop("copied_marks")
         found = next(iter(planner.to_manage(self, reader, wanted)), None)
         wanted = self.resolve(reader, wanted, found)
         # Weighted records have one TTL between them.
@@ -140,6 +141,9 @@ class Record(Operations):
         else:
             namesakes = self._namesakes(reader, wanted.name, target_of(wanted.zone))
             steps = [self._swap(wanted, [it for it in namesakes if wanted.conflicts_with(it)])]
+        for each in edited if steps else ():
+            # A run that is killed before those steps must not have vouched for the hand's values.
+            each["incarnation"] = None
         place = f"{wanted.name} in {wanted.zone}"
         claims = {
             f"the type of {place}": wanted.type == "CNAME",
