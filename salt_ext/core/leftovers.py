@@ -7,7 +7,8 @@ leave the port open unnoticed. Under ``stack`` the record lists the arguments th
 while the cloud still holds something in it. Plan and drift show it, and a prune clears it.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import shlex
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from salt_ext.core.arguments import Arguments, Model
@@ -126,7 +127,7 @@ def describe(leftovers: Sequence[Mapping[str, Any]], pruning: bool) -> Iterator[
     for each in leftovers:
         sls = each.get("needs_retire")
         if sls or not pruning:
-            how = f"prune=True retire={sls}" if sls else "prune=True"
+            how = f"prune=True {retire_option([sls])}" if sls else "prune=True"
             yield f"It still has the `{each['argument']}` that left the file; {how} clears that."
 
 
@@ -148,3 +149,8 @@ def _abandoned(reader: Reader, wanted: Arguments, found: Resource) -> dict[str, 
         and not run.files_that_give(name, handles_of(found, wanted.stack))
         and (run.has_file(sls) or not reader.cloud.host.has_sls(sls))
     }
+
+
+def retire_option(names: Iterable[str]) -> str:
+    """Return the option that retires these files, as it must be typed in a shell."""
+    return shlex.quote(f"retire={','.join(names)}")

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from salt_ext.core.errors import InputError
+from salt_ext.core.leftovers import retire_option
 from salt_ext.core.resource import Resource, is_ours, label, mark_of
 from salt_ext.core.values import yes_or_no
 from salt_ext.salt_io.compat import Result
@@ -134,7 +135,7 @@ class _Survey:
             gone = retire_argument(saltenvs, owned.files)
             return (
                 f"the saltenv {', '.join(saltenvs)} declares it. To delete it, destroy it there "
-                f"too or, if its files are gone, add retire={gone}."
+                f"too or, if its files are gone, add {gone}."
             )
         others = [it for it in files.other_files(owned, retired) if files.may_declare(it, owned)]
         if present := [name for name in others if files.exists(name)]:
@@ -142,7 +143,7 @@ class _Survey:
         if others:
             return (
                 f"the SLS {', '.join(others)} has declared it, and is not here. If that is no "
-                f"other repository's file, add retire={','.join(others)}."
+                f"other repository's file, add {retire_option(others)}."
             )
         return None
 

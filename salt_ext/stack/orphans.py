@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 
 from salt_ext.core import ownership, registry, usage
 from salt_ext.core.errors import CloudError, InputError
+from salt_ext.core.leftovers import retire_option
 from salt_ext.salt_io.compat import Result
 from salt_ext.stack import needs
 from salt_ext.stack.coverage import Coverage
@@ -186,7 +187,7 @@ class _Sorter:
                 missing.update(name for name in others if not self._files.exists(name))
         self.census.notes += [
             f"The SLS {name} is not here, and has declared {count} of this run's resources too. If "
-            f"it is no other repository's, apply once with prune=True retire={name}."
+            f"it is no other repository's, apply once with prune=True {retire_option([name])}."
             for name, count in missing.items()
         ]
 
@@ -219,7 +220,7 @@ class _Sorter:
             census.held_back[owned] = (
                 f"the saltenv {', '.join(other_saltenvs)} declares it too. A prune leaves it to "
                 "that saltenv, and the last one to drop it deletes it. If those files are gone, "
-                f"add retire={retire_argument(other_saltenvs, owned.files)}."
+                f"add {retire_argument(other_saltenvs, owned.files)}."
             )
         else:
             census.orphans.append(owned)

@@ -6,6 +6,7 @@ import posixpath
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from salt_ext.core.errors import InputError
+from salt_ext.core.leftovers import retire_option
 from salt_ext.core.record import Record
 from salt_ext.salt_io.compat import SaltEngine
 from salt_ext.stack.owned import Owned
@@ -132,5 +133,5 @@ class Retired:
 
 
 def retire_argument(saltenvs: Iterable[str], names: Collection[str]) -> str:
-    """Return the value of ``retire`` that names these files in other environments."""
-    return ",".join(f"{saltenv}:{name}" for saltenv in saltenvs for name in names)
+    """Return the option that retires these files in other environments."""
+    return retire_option(f"{saltenv}:{name}" for saltenv in saltenvs for name in names)

@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import shlex
 import textwrap
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from operator import itemgetter
 from typing import Any
 
 from salt_ext.core import registry
+from salt_ext.core.leftovers import retire_option
 from salt_ext.core.resource import as_list, label
 from salt_ext.stack.report import Report, failed_place
 
@@ -96,14 +96,16 @@ def _census(report: Report) -> Iterator[Line]:
     for each in report.get("leftovers", ()):
         held = f"`{each['argument']}` still holds {_value(each['holds'])}"
         if sls := each.get("needs_retire"):
-            held += f", from {sls}, which is not here. To clear it, prune with retire={sls}."
+            held += (
+                f", from {sls}, which is not here. To clear it, prune with {retire_option([sls])}."
+            )
         yield f"  leftover: {_resource(each)}: {held}", _YELLOW
     for each in report.get("held_back", ()):
         yield f"  held back: {_with_origin(each)}: {each['reason']}", _YELLOW
     missing = report.get("missing_files", ())
     yield from ((f"  file not here: {_with_origin(each)}", 0) for each in missing)
     if names := sorted({name for each in missing for name in each["retire"]}):
-        retire = shlex.quote(f"retire={','.join(names)}")
+        retire = retire_option(names)
         way_on = f"prune with {retire} confirm=True"
         yield f"  Another repository may declare those. If none does, {way_on}.", 0
     yield from ((f"! left: {_resource(each)}: {each['reason']}", _RED) for each in left)
