@@ -610,7 +610,7 @@ class Kind(Finder[C], Generic[C, W]):
         self.write_marks(cloud, found, put, gone)
 
         def shown(read: Resource) -> bool:
-            held = read.get("copied_marks", read["marks"])
+            held = read.get("copied_marks") or read["marks"]
             return put.items() <= held.items() and held.keys().isdisjoint(gone)
 
         return self.until(cloud, found, "show its marks", shown)
